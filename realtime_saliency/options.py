@@ -1,0 +1,26 @@
+"""The options that commands and functions share. Importing this loads nothing heavy."""
+
+from typing import Literal, TypeAlias, TypedDict, get_args
+
+from .core import Image, PathLike
+
+View: TypeAlias = Literal["overlay", "heatmap", "side-by-side"]
+Quality: TypeAlias = Literal["low", "normal", "high"]
+
+VIEWS: tuple[View, ...] = get_args(View)
+QUALITIES: tuple[Quality, ...] = get_args(Quality)
+DEFAULT_SMOOTHING = 0.2  # seconds
+DEFAULT_OPACITY = 0.6
+DEFAULT_GAZE_BLUR = 0.03  # of the picture's width
+MAX_POINTS = 100
+
+
+class PredictorOptions(TypedDict, total=False):
+    """What is passed on to `Predictor`, which describes each."""
+
+    weights: PathLike | None
+    smoothing: float
+    center_bias: float
+    prior: PathLike | Image | None
+    target: PathLike | Image | None
+    top: int
