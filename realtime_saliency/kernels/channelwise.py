@@ -1,0 +1,33 @@
+"""Per-channel steps on height x width x channels pictures, with channels a multiple of 16."""
+
+import numpy as np
+
+from ..core import Floats
+from .jit import kernel
+from .simd import LANES, fill, load, multiply_add, store
+
+
+def channel_means(x: Floats) -> Floats:
+    means = np.zeros((1, 1, x.shape[2]), np.float32)
+    _add_means(x, means)
+    return means
+
+
+@kernel
+def _add_means(x: Floats, means: Floats) -> None:
+    height, width, channels = x.shape
+    share = fill(1 / (height * width))
+    for row in range(0, x.size, width * channels):
+        for first in range(0, channels, LANES):
+            total = load(means, first)
+            for pixel in range(row + first, row + width * channels, channels):
+                total = multiply_add(load(x, pixel), share, total)
+            store(means, first, total)
+
+
+@kernel
+def scale_channels(x: Floats, gains: Floats) -> None:
+    for pixel in range(0, x.size, len(gains)):
+        for first in range(0, len(gains), LANES):
+            scaled = multiply_add(load(x, pixel + first), load(gains, first), fill(-0.0))
+            store(x, pixel + first, scaled)
