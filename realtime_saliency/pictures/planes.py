@@ -1,0 +1,124 @@
+"""One view of pixels for the two steps that touch them all: the shrink and the overlay.
+
+An array is one plane of interleaved channels, and decoded video is three planes of YUV.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from ..core import Frame, Image, Size
+from ..errors import InputError, check_size
+from ..kernels.jit import kernel
+from . import colour
+
+
+class Plane(NamedTuple):
+    """Rows of `width * channels` bytes, which start `stride` bytes apart in the flat `data`."""
+
+    data: Image
+    stride: int
+    width: int
+    height: int
+    channels: int = 1
+
+    def rows(self) -> Image:
+        return as_strided(self.data, (self.height, self.width * self.channels), (self.stride, 1))
+
+
+class Picture(NamedTuple):
+    planes: tuple[Plane, ...]
+    encoding: colour.Encoding
+
+    @property
+    def size(self) -> Size:
+        return self.planes[0].width, self.planes[0].height
+
+
+class PlanarFrame(Frame):
+    """A decoded frame, which stays in YUV until someone asks for its `image`."""
+
+    @classmethod
+    def deferring(
+        cls, picture: Picture, to_bgr: Callable[[], Image], time: float, index: int
+    ) -> Self:
+        frame = cls.__new__(cls)
+        vars(frame).update(_picture=picture, _to_bgr=to_bgr, time=time, index=index)
+        return frame
+
+    def __getattr__(self, name: str) -> Image:
+        if name != "image":
+            raise AttributeError(name)
+        return vars(self).setdefault("image", vars(self)["_to_bgr"]())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Frame, (self.image, self.time, self.index)
+
+
+def picture_of(frame: Frame) -> Picture:
+    # Once `image` exists it is the truth, since its holder may have edited it.
+    if isinstance(frame, PlanarFrame) and "image" not in vars(frame):
+        return vars(frame)["_picture"]
+    return wrap(frame.image)
+
+
+def wrap(image: Image, rgb: bool = False) -> Picture:
+    """Check an array and view it as a picture. Only scattered pixels are copied."""
+    image = checked(image)
+    height, width, channels = image.shape
+    if (
+        channels == 3 and image.strides[1:] == (3, -1) and image.strides[0] >= 3 * width
+    ):  # [..., ::-1]
+        image, rgb = image[..., ::-1], not rgb
+    row = width * channels
+    if not image.flags.c_contiguous and image[0].flags.c_contiguous and image.strides[0] > row:
+        stride = image.strides[0]
+        data = as_strided(image, ((height - 1) * stride + row,), (1,))
+    else:
+        stride, data = row, (image if image.flags.c_contiguous else packed(image)).reshape(-1)
+    encoding = _ENCODINGS[channels][bool(rgb)]
+    return Picture((Plane(data, stride, width, height, channels),), encoding)
+
+
+_ENCODINGS = {1: (colour.GREY,) * 2, 3: (colour.BGR, colour.RGB), 4: (colour.BGRA, colour.RGBA)}
+
+
+def checked(image: Image) -> Image:
+    """The array as height x width x channels, or an error that says what was expected."""
+    is_array = isinstance(image, np.ndarray)
+    if not (is_array and image.dtype == np.uint8 and image.ndim > 1 and image.shape[2:] in _DEPTHS):
+        got = f"{image.dtype} {image.shape}" if is_array else type(image).__name__
+        raise InputError(
+            f"expected a uint8 array of height x width (grey), x 3 (BGR) or x 4 (BGRA); got {got}"
+        )
+    check_size("the picture", image.shape[1], image.shape[0])
+    return image if image.ndim == 3 else image[..., None]
+
+
+_DEPTHS = {(), (1,), (3,), (4,)}
+
+
+def packed(image: Image) -> Image:
+    """A C-contiguous copy."""
+    out = np.empty(image.shape, np.uint8)
+    assign(out, image)
+    return out
+
+
+def assign(destination: Image, source: Image) -> None:
+    """`destination[:] = source`. NumPy is several times slower on mirrored or turned views."""
+    if destination[0].flags.c_contiguous and source[0].flags.c_contiguous:
+        destination[:] = source
+    else:
+        _copy_pixels(destination, source)
+
+
+@kernel
+def _copy_pixels(destination: Image, source: Image) -> None:
+    height, width, channels = source.shape
+    for y in range(height):
+        for channel in range(channels):
+            for x in range(width):
+                destination[y, x, channel] = source[y, x, channel]
