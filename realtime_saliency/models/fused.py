@@ -1,0 +1,135 @@
+"""SUN's whole formula, learned from gaze: bottom-up cues, a top-down term and a location prior."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..core import Floats, Image, PathLike, SaliencyModel, Size
+from ..kernels.channelwise import channel_means, scale_channels
+from ..kernels.convolution import aligned, convolve, depthwise
+from ..libraries.opencv import cv2
+from ..pictures.shrink import fit, halved
+from . import network
+from .channels import broad_channels
+from .letterbox import Letterbox
+from .motion import Motion
+from .pct import Pct, spread, squared_sum
+from .sun import SunDog
+from .weights import Weights, load_weights
+
+SIDE = 256
+_MEAN, _DEVIATION = 114.0, 58.0  # of ImageNet's pixels, which the body was first trained on
+
+
+class Fused(SaliencyModel):
+    size: int | Size = SIDE
+
+    def __init__(self, weights: PathLike | None = None) -> None:
+        shapes = {layer.name: layer.shape for layer in network.layers()}
+        shapes |= {f"{layer.name}.bias": (layer.outputs,) for layer in network.layers()}
+        self._kernels = Kernels(load_weights("fused", weights, shapes))
+        self._inputs = Inputs()
+        self._letterbox = Letterbox()
+        self._content: tuple[slice, slice] | None = None
+
+    def __call__(self, image: Image, time: float) -> Floats:
+        content = self._letterbox.content(image)
+        if content != self._content:
+            self._content = content
+            self._inputs.reset()
+        logits = network.forward(
+            self._kernels, *self._inputs(_in_whole_cells(image[content]), time)
+        )
+        coarse = np.log(
+            np.exp(logits - logits.max()) @ np.ones(network.REASONS, np.float32) + 1e-20
+        )
+        # Interpolating the logarithm keeps peaks round and the map positive.
+        rows, columns = (_quartered(part) for part in content)
+        out = np.zeros([-(-side // network.CUE_STRIDE) for side in image.shape[:2]], np.float32)
+        inside = out[rows, columns]
+        inside[:] = np.exp(cv2.resize(coarse, inside.shape[::-1], interpolation=cv2.INTER_CUBIC))
+        return out
+
+    def reset(self) -> None:
+        self._inputs.reset()
+        self._letterbox.reset()
+
+
+class Inputs:
+    """What the network sees of a stream. Training uses this too."""
+
+    def __init__(self) -> None:
+        self._pct, self._sun, self._motion = Pct(), SunDog(), Motion()
+
+    def __call__(self, image: Image, time: float) -> tuple[Floats, Floats]:
+        small = _cue_sized(image)
+        planes = broad_channels(small)
+        motion = self._motion(planes[:, 0], time)
+        cues = [
+            _against_mean(spread(squared_sum(planes, self._pct.pulses(planes))), 1e-3),
+            _against_mean(self._sun.rarity(small), 1.0),
+            np.sqrt(motion / 16),
+            np.log1p(motion / (motion.mean() + 0.05)),
+            *_position(motion.shape),
+        ]
+        picture = cv2.copyMakeBorder(image, 1, 1, 1, 1, cv2.BORDER_REPLICATE).astype(np.float32)
+        picture -= _MEAN
+        picture *= 1 / _DEVIATION
+        return picture, cv2.merge(cues)
+
+    def remember(self, image: Image, time: float) -> None:
+        """Take in an earlier frame, for the motion of the next."""
+        self._motion(broad_channels(_cue_sized(image))[:, 0], time)
+
+    def reset(self) -> None:
+        self._motion.reset()
+
+
+class Kernels:
+    """The network's backend for prediction, on arrays of height x width x channels."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._weights = {
+            layer.name: (aligned(weights[layer.name]), weights[f"{layer.name}.bias"])
+            for layer in network.layers()
+        }
+
+    def apply(self, layer: network.Layer, x: Floats) -> Floats:
+        weights, bias = self._weights[layer.name]
+        if layer.depthwise:
+            return depthwise(x, weights, bias, layer.stride, layer.activation)
+        return convolve(x, weights, bias, layer.side, layer.stride, layer.activation)
+
+    def average(self, x: Floats) -> Floats:
+        return channel_means(x)
+
+    def weigh(self, x: Floats, gains: Floats) -> Floats:
+        scale_channels(x, gains.reshape(-1))
+        return x
+
+    def enlarge(self, x: Floats, like: Floats) -> Floats:
+        return x.repeat(2, axis=1).repeat(2, axis=0)[: like.shape[0], : like.shape[1]]
+
+
+def _in_whole_cells(image: Image) -> Image:
+    size = image.shape[1], image.shape[0]
+    wanted = tuple(round(side / network.STRIDE) * network.STRIDE for side in fit(size, SIDE))
+    return image if wanted == size else cv2.resize(image, wanted, interpolation=cv2.INTER_CUBIC)
+
+
+def _cue_sized(image: Image) -> Image:
+    return halved(halved(image))
+
+
+def _quartered(pixels: slice) -> slice:
+    return slice(-(-pixels.start // network.CUE_STRIDE), -(-pixels.stop // network.CUE_STRIDE))
+
+
+def _against_mean(values: Floats, floor: float) -> Floats:
+    return np.log((values + floor) / (values.mean() + floor) + 0.25)
+
+
+@lru_cache(maxsize=16)
+def _position(shape: tuple[int, ...]) -> tuple[Floats, ...]:
+    y, x = np.meshgrid(*[(2 * np.arange(n, dtype="f") + 1) / n - 1 for n in shape], indexing="ij")
+    return 3 * x * x - 1, y, 3 * y * y - 1
