@@ -1,0 +1,171 @@
+"""A model plus time: cuts, smoothing and points."""
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Unpack
+
+import numpy as np
+
+from .. import models
+from ..core import ASSUMED_FPS, Floats, Image, PathLike, Point, Saliency, SaliencyModel, Size
+from ..errors import OptionError, SaliencyError, check_count, check_number
+from ..models.weights import model_of
+from ..options import DEFAULT_SMOOTHING, MAX_POINTS, PredictorOptions
+from ..pictures.planes import Picture, wrap
+from ..pictures.shrink import fit, shrink
+from ..pictures.stills import read_still
+from . import scene
+from .marker import Marker
+from .peaks import further_peaks
+from .prior import LocationPrior
+
+_FLAT = 1e-3  # A peak this close to the mean is rounding error.
+
+
+class Predictor:
+    """Predicts gaze on the frames of one stream, and keeps the state that time needs.
+
+    Args:
+        model: A name from `realtime-saliency models`, or your own `SaliencyModel`.
+        weights: A file that `train` wrote for this model.
+        smoothing: A time constant in seconds. 0 gives each frame's own map and peak.
+        center_bias: The exponent on a central Gaussian that multiplies the map.
+        prior: A picture that multiplies the map: white is allowed and black is ruled out.
+        target: An example of a thing to search for. It selects SUN's search model.
+        top: How many points to rank.
+        rgb: Arrays are in RGB order, not BGR.
+    """
+
+    def __init__(
+        self,
+        model: str | SaliencyModel | None = None,
+        *,
+        weights: PathLike | None = None,
+        smoothing: float = DEFAULT_SMOOTHING,
+        center_bias: float = 0.0,
+        prior: PathLike | Image | None = None,
+        target: PathLike | Image | None = None,
+        top: int = 1,
+        rgb: bool = False,
+    ) -> None:
+        self._smoothing = check_number("smoothing", smoothing)
+        self._top = check_count("top", top, MAX_POINTS)
+        self._prior = LocationPrior(center_bias, prior)
+        if rgb and isinstance(target, np.ndarray) and target.ndim == 3 and target.shape[2] > 2:
+            target = target[..., [2, 1, 0, *range(3, target.shape[2])]]
+        self._model = models.create(model, weights, target)
+        self.name = models.name_of(self._model)
+        self._rgb = rgb
+        self._marker = Marker(self._smoothing)
+        self._size: Size | None = None
+        self._time = 0.0
+        self._scene: scene.Scene | None = None
+        self._map: Floats | None = None
+        self._contrast = 0.0
+
+    def __call__(self, image: Image, time: float | None = None) -> Saliency:
+        """Predict for the next frame. With no `time` in seconds, frames are 1/30 s apart."""
+        picture = wrap(image, self._rgb)
+        return self.analyse(self.shrink(picture), picture.size, time)
+
+    def reset(self) -> None:
+        """Start a new stream."""
+        self._scene = None
+
+    def shrink(self, picture: Picture) -> Image:
+        """The first half of a call, and the only one that touches every pixel."""
+        return shrink(picture, fit(picture.size, self._model.size))
+
+    def analyse(self, small: Image, size: Size, time: float | None) -> Saliency:
+        """The second half of a call: from the small copy of a picture of `size`."""
+        if time is None:
+            time = self._time + 1 / ASSUMED_FPS
+        time = check_number("time", time, -math.inf)
+        elapsed, self._time = time - self._time, time
+        seen = self._observe(small, size, elapsed)
+        values = self._prior.apply(self._run_model(small, time))
+        total = float(values.sum())
+        if not (seen.contrast and total > 0):
+            self._map = None
+            return Saliency(np.full(values.shape, 1 / values.size, np.float32), ())
+
+        values = values * np.float32(1 / total)
+        if self._map is None or self._map.shape != values.shape or not self._smoothing:
+            self._marker.reset()
+            self._map, self._contrast = values, seen.contrast
+        else:
+            share = 1 - math.exp(-elapsed / self._smoothing)
+            self._map += np.float32(share) * (values - self._map)
+            self._contrast += share * (seen.contrast - self._contrast)
+        return Saliency(self._map.copy(), self._points(self._map, size, elapsed, seen.still_for))
+
+    def _observe(self, small: Image, size: Size, elapsed: float) -> scene.Observation:
+        """Look at the picture itself, and forget the past if it does not continue it."""
+        glimpse = scene.glimpse_of(small)
+        starts = self._scene is None or size != self._size or elapsed < 0
+        if starts or self._scene is None:
+            self._scene, self._size = scene.Scene(glimpse), size
+        seen = self._scene.observe(glimpse, max(elapsed, 0))
+        if starts or seen.is_cut:
+            self._model.reset()
+            self._map = None
+        return seen
+
+    def _run_model(self, small: Image, time: float) -> Floats:
+        values = np.asarray(self._model(small, time), np.float32, order="C")
+        if not (values.ndim == 2 and values.size and values.min() >= 0 and values.max() < 1e30):
+            raise SaliencyError(
+                f"the model {self.name} must return a 2-D map of finite, "
+                f"non-negative numbers; got shape {values.shape}"
+            )
+        return values
+
+    def _points(
+        self, values: Floats, size: Size, elapsed: float, still_for: float
+    ) -> tuple[Point, ...]:
+        peaks = [self._marker.follow(values, elapsed, still_for)]
+        if self._top > 1:
+            peaks += further_peaks(values, peaks[0], self._top - 1, size[0] / size[1])
+        height, width = values.shape
+        points = []
+        for x, y, value in peaks:
+            prominence = 1 - 1 / max(value * values.size, 1)
+            if prominence > _FLAT:
+                strength = self._contrast * prominence
+                points.append(Point(x * size[0] / width, y * size[1] / height, strength))
+        return tuple(points)
+
+
+def predictors_for(
+    choices: Sequence[str | SaliencyModel], **options: Unpack[PredictorOptions]
+) -> dict[str, Callable[[], Predictor]]:
+    """Makers of several predictors, by name. Weights go to the model that they are for."""
+    weights = options.pop("weights", None)
+    owner = None if weights is None else model_of(weights)
+    choices = choices or [owner or models.DEFAULT_MODEL]
+    if owner and owner not in choices:
+        raise OptionError(f"{weights} holds weights for {owner}, which is not among the models")
+    makers: dict[str, Callable[[], Predictor]] = {}
+    for index, model in enumerate(choices):
+        name = models.name_of(model)
+        if name in makers and not isinstance(model, str):
+            name = f"{name}-{index + 1}"
+        own: PredictorOptions = {**options, "weights": weights if model == owner else None}
+        makers[name] = partial(Predictor, model, **own)
+    return makers
+
+
+def predict(
+    image: PathLike | Image,
+    model: str | SaliencyModel | None = None,
+    *,
+    rgb: bool = False,
+    **options: Unpack[PredictorOptions],
+) -> Saliency:
+    """Predict gaze on one picture, a path or an array. The options are `Predictor`'s."""
+    predictor = Predictor(model, rgb=rgb, **options)
+    if isinstance(image, str | os.PathLike):
+        image = read_still(image)[..., :: -1 if rgb else 1]
+    return predictor(image, 0.0)

@@ -1,0 +1,45 @@
+"""The top point over time. Like the eye, it rests, pursues, or jumps."""
+
+import math
+
+from ..core import Floats
+from .peaks import Peak, highest_peak, peak_near
+
+_RIVAL = 1.15  # Another hill must be this much higher to take the marker,
+_RIVAL_AT_ONCE = 2.0  # and this much just after a jump, or while nothing in the picture moves.
+_DWELL = 1.0  # seconds over which the first threshold returns
+_PURSUIT = 0.25  # the time constant of following a hill, as a share of the smoothing
+_SETTLED = 4.0  # smoothing constants after the last movement
+
+
+class Marker:
+    def __init__(self, smoothing: float) -> None:
+        self._smoothing = smoothing
+        self._at: Peak | None = None
+        self._since_jump = math.inf
+
+    def follow(self, values: Floats, elapsed: float, still_for: float) -> Peak:
+        best, at = highest_peak(values), self._at
+        if at is None or not self._smoothing:
+            self._at, self._since_jump = best, math.inf
+            return best
+        self._since_jump += elapsed
+        if still_for > _SETTLED * self._smoothing:
+            here = float(values[int(at.y), int(at.x)])
+            return (
+                self._jump(best) if best.value > _RIVAL_AT_ONCE * here else Peak(at.x, at.y, here)
+            )
+        near = peak_near(values, at.x, at.y)
+        recency = max(0.0, 1 - self._since_jump / _DWELL)
+        if best.value > near.value * (_RIVAL + (_RIVAL_AT_ONCE - _RIVAL) * recency):
+            return self._jump(best)
+        pull = 1 - math.exp(-elapsed / (_PURSUIT * self._smoothing))
+        self._at = Peak(at.x + pull * (near.x - at.x), at.y + pull * (near.y - at.y), near.value)
+        return self._at
+
+    def reset(self) -> None:
+        self._at = None
+
+    def _jump(self, peak: Peak) -> Peak:
+        self._at, self._since_jump = peak, 0.0
+        return peak

@@ -1,0 +1,38 @@
+"""SUN's location prior, p(target | location), which multiplies any model's map."""
+
+import os
+
+import numpy as np
+
+from ..core import Floats, Image, PathLike, Size
+from ..errors import InputError, check_number
+from ..models.center import central_gaussian
+from ..pictures.planes import wrap
+from ..pictures.shrink import shrink
+from ..pictures.stills import read_still
+
+_DEVIATION = 0.25  # of each side, at a centre bias of 1
+
+
+class LocationPrior:
+    def __init__(self, center_bias: float, image: PathLike | Image | None) -> None:
+        self._bias = check_number("center_bias", center_bias, 0, 100)
+        if isinstance(image, str | os.PathLike):
+            image = read_still(image)
+        self._picture = None if image is None else wrap(image)
+        if image is not None and not np.atleast_3d(image)[..., :3].any():
+            raise InputError("the prior is black all over, which rules out every place")
+        self._weights = np.empty((0, 0), np.float32)
+
+    def apply(self, values: Floats) -> Floats:
+        if not self._bias and self._picture is None:
+            return values
+        if self._weights.shape != values.shape:
+            self._weights = self._at((values.shape[1], values.shape[0]))
+        return values * self._weights
+
+    def _at(self, size: Size) -> Floats:
+        weights = central_gaussian(size, _DEVIATION) ** self._bias
+        if self._picture is not None:
+            weights *= shrink(self._picture, size).mean(axis=2, dtype=np.float32) / 255
+        return weights
