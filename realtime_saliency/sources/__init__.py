@@ -1,0 +1,67 @@
+"""Where frames come from. Each kind is imported only when it is used, to start quickly."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from ..core import FrameSource, PathLike, Size
+from ..errors import InputError, OptionError
+from .folders import STILL_SUFFIXES, media_files
+from .names import DEMO, camera_number, is_url
+
+if TYPE_CHECKING:
+    from .base import Source
+
+SourceLike: TypeAlias = int | PathLike | FrameSource
+
+
+def open_source(source: SourceLike, size: Size | None = None, fps: float | None = None) -> "Source":
+    """Open a camera number, "demo", a URL, a file, a folder of frames, or a user's iterable.
+
+    A camera is asked for `size` and `fps`, the demo is drawn at them, and a folder needs `fps`.
+    """
+    from .base import Custom, Source
+
+    if isinstance(source, Source):
+        return source
+    number = camera_number(source)
+    # "001" with a rate is more likely a folder of frames, if there is one.
+    if number is not None and not (fps and isinstance(source, str) and Path(source).is_dir()):
+        from .camera import Camera
+
+        return Camera(number, size, fps)
+    if isinstance(source, str) and source == DEMO:
+        from .demo import Demo
+
+        return Demo(size, fps)
+    if is_url(source):
+        from .network import open_url
+
+        return open_url(str(source))
+    if isinstance(source, str | os.PathLike):
+        return _open_folder(Path(source), fps) if Path(source).is_dir() else open_file(Path(source))
+    if not isinstance(source, Iterable):
+        raise OptionError(f"expected a path, camera number, URL or frames; got {source!r}")
+    return Custom(source)
+
+
+def open_file(path: Path) -> "Source":
+    from ..pictures.stills import still_size
+    from .images import Still
+
+    if not path.is_file():
+        raise InputError(f"cannot read {path}: {'not a' if path.exists() else 'no such'} file")
+    if size := still_size(path):
+        return Still(path, size)
+    from .video import VideoFile
+
+    return VideoFile(path)
+
+
+def _open_folder(folder: Path, fps: float | None) -> "Source":
+    from .images import ImageSequence
+
+    if fps is None:
+        raise InputError(f"{folder} is a folder; to play its pictures as one video, give --fps")
+    return ImageSequence(media_files(folder, STILL_SUFFIXES), fps)

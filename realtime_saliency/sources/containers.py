@@ -1,0 +1,58 @@
+"""Opening a file or URL with FFmpeg, and saying exactly why one cannot be used."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, check_size
+from ..libraries.ffmpeg import av
+from .names import without_secrets
+
+NETWORK_TIMEOUT = 3.0  # seconds
+
+
+def open_container(location: Path | str, **options: str) -> av.container.InputContainer:
+    """Open a path, or a URL given as a string."""
+    try:
+        if isinstance(location, str):
+            timeout: Any = (2 * NETWORK_TIMEOUT, NETWORK_TIMEOUT)
+            return av.open(location, timeout=timeout, options=options, metadata_errors="replace")
+        # Without these, "take1: x.mp4" reads as a protocol and "%d" as a frame number.
+        options = {"pattern_type": "none", **options}
+        return av.open(f"file:{location.absolute()}", options=options, metadata_errors="replace")
+    except av.FFmpegError as error:
+        cause = "no answer" if isinstance(error, av.ExitError) else error.strerror
+        if isinstance(location, Path) and not isinstance(error, PermissionError):
+            cause = _diagnose(location)
+    # Raised out here because FFmpeg's own error quotes the URL, password and all.
+    raise InputError(f"cannot read {without_secrets(location)}: {cause}")
+
+
+def video_stream(container: av.container.InputContainer, name: str) -> av.VideoStream:
+    cover = av.stream.Disposition.attached_pic
+    streams = [stream for stream in container.streams.video if not stream.disposition & cover]
+    if not streams or container.format.name == "tty":  # FFmpeg can render a text file as video.
+        held = "only audio" if container.streams.audio else "nothing that can be shown"
+        held += " and cover art" if container.streams.audio and container.streams.video else ""
+        raise InputError(f"{name} has no video: it holds {held}")
+    if b"hei" in container.metadata.get("major_brand", "").encode():
+        raise InputError(f"{name} is a HEIC photograph, which is not supported; save it as JPEG")
+    stream = max(streams, key=lambda each: each.width * each.height if each.codec_context else 0)
+    if stream.codec_context is None:
+        raise InputError(
+            f"{name} uses a video codec that FFmpeg cannot decode; convert it to H.264"
+        )
+    check_size(name, stream.width or 1, stream.height or 1)
+    return stream
+
+
+def _diagnose(path: Path) -> str:
+    with path.open("rb") as file:
+        head = file.read(512)
+    if not head:
+        return "the file is empty"
+    if head[4:8] == b"ftyp":
+        return "the MP4 has no index (moov), so it was not finished; copy or record it again"
+    if not re.search(rb"[\x00-\x08]", head):
+        return "it is text, not a video or a picture"
+    return "it is damaged, or not a video or a picture"

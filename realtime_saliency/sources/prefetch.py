@@ -1,0 +1,18 @@
+"""Reading ahead on a thread, so that decoding overlaps with the rest."""
+
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def prefetch(items: Generator[Item, None, None], depth: int = 3) -> Generator[Item, None, None]:
+    """Yield the same items and raise the same errors. Closing this ends the thread."""
+    with closing(items), ThreadPoolExecutor(1, "decode") as worker:
+        ahead = deque(worker.submit(next, items, None) for _ in range(depth))
+        while (item := ahead.popleft().result()) is not None:
+            ahead.append(worker.submit(next, items, None))
+            yield item
