@@ -1,0 +1,1 @@
+"""Annotating files, one at a time or in batches."""

@@ -1,0 +1,1 @@
+"""Where results go: video, pictures, points, maps and the window."""
