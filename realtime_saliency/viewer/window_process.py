@@ -1,0 +1,82 @@
+"""The window itself, run as a script in a process of its own.
+
+There, it cannot be hung by another library's copy of the X libraries, it has the main thread that
+macOS demands, and a missing display aborts only this process. Pickled (picture, capture time)
+pairs arrive on standard input, and events leave on standard output as JSON lines.
+"""
+
+import json
+import os
+import pickle
+import queue
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+import cv2
+
+TITLE = "realtime-saliency"
+
+
+def tell(*event: object) -> None:
+    print(json.dumps(event), flush=True)
+
+
+def receive(pictures: queue.SimpleQueue[Any]) -> None:
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            pictures.put(pickle.load(sys.stdin.buffer))
+    os._exit(0)
+
+
+class Drag:
+    def __init__(self) -> None:
+        self.corners: list[tuple[int, int]] = []
+
+    def __call__(self, event: int, x: int, y: int, *_: object) -> None:
+        if event == cv2.EVENT_LBUTTONDOWN:
+            self.corners = [(x, y), (x, y)]
+        elif self.corners:
+            self.corners[1] = x, y
+            if event == cv2.EVENT_LBUTTONUP:
+                tell("box", *self.corners)
+                self.corners = []
+
+
+def main() -> None:
+    try:
+        cv2.namedWindow(TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
+    except cv2.error:
+        return tell("headless")
+    cv2.setMouseCallback(TITLE, drag := Drag())
+    pictures: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=receive, args=(pictures,), daemon=True).start()
+    tell("ready")
+    shape, was_visible = None, False
+    while True:
+        captured_at = None
+        with suppress(queue.Empty):
+            picture, captured_at = pictures.get(timeout=0.01)
+            if drag.corners:
+                cv2.rectangle(picture, *drag.corners, (255, 255, 255), 2)
+            cv2.imshow(TITLE, picture)
+            if picture.shape != shape:
+                shape = picture.shape
+                cv2.resizeWindow(TITLE, shape[1], shape[0])
+        if (key := cv2.waitKey(1)) >= 0:
+            tell("key", chr(key & 0xFF).lower())
+        if captured_at is not None:
+            tell("shown", time.monotonic() - captured_at)
+        is_visible = cv2.getWindowProperty(TITLE, cv2.WND_PROP_VISIBLE) >= 1
+        if was_visible and not is_visible:
+            return None
+        was_visible = is_visible
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    finally:
+        os._exit(0)  # The reading thread holds standard input, which a normal exit waits for.
