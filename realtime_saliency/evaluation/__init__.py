@@ -1,0 +1,1 @@
+"""Scoring models against human gaze: data set readers, metrics and the runner."""

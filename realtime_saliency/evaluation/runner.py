@@ -1,0 +1,56 @@
+"""Running models over a data set, through the same loop as everything else."""
+
+import logging
+from collections.abc import Sequence
+from typing import Unpack
+
+import numpy as np
+
+from ..core import PathLike, SaliencyModel
+from ..errors import InputEndedEarly, InputError, check_count, check_number
+from ..options import DEFAULT_GAZE_BLUR, PredictorOptions
+from ..pipeline import run
+from ..predictor import predictors_for
+from ..progress import progress_bar
+from .layouts import read_dataset
+from .results import Evaluation, summarise
+from .scoring import Scorer
+
+_log = logging.getLogger(__name__)
+
+
+def evaluate(
+    dataset: PathLike,
+    models: Sequence[str | SaliencyModel] | str | SaliencyModel = (),
+    *,
+    blur: float = DEFAULT_GAZE_BLUR,
+    min_fixations: int = 1,
+    progress: bool = False,
+    **options: Unpack[PredictorOptions],
+) -> Evaluation:
+    """Score models against human gaze. The `center` baseline is always among the results.
+
+    Args:
+        dataset: A folder in the plain, DHF1K, UCF Sports, Hollywood-2 or LEDOV layout.
+        models: Names or model objects. Further options are `Predictor`'s.
+        blur: The deviation by which fixations are blurred, as a share of the width.
+        min_fixations: Frames with fewer are not scored.
+    """
+    check_number("blur", blur, 0.001, 1)
+    check_count("min_fixations", min_fixations, 10**6)
+    listed = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
+    predictors = {name: make() for name, make in predictors_for(listed, **options).items()}
+    data = read_dataset(dataset)
+    scorer = Scorer(data.stimuli, predictors, blur, min_fixations)
+    for index, stimulus in enumerate(progress_bar(progress, "scoring", data.stimuli)):
+        scorer.begin(index)
+        try:
+            run(stimulus.source, scorer.leader, [scorer])
+        except InputEndedEarly:
+            data.skip(f"unreadable part of {stimulus.name}")
+        data.skip("fixations on no scored frame", int(np.count_nonzero(~scorer.counted)))
+    for reason, count in data.skipped.items():
+        _log.warning("Left out: %d %s", count, reason)
+    if not scorer.samples:
+        raise InputError(f"no frame of {dataset} has {min_fixations} or more fixations on it")
+    return summarise(scorer, [each.name for each in data.stimuli], dict(data.skipped))

@@ -1,0 +1,116 @@
+"""fixations.csv, as spreadsheets and eye trackers save it."""
+
+import csv
+import io
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+
+from ..errors import InputError
+
+_REQUIRED = ("stimulus", "x", "y")
+_TIMES = ("startms", "durationms")
+_MISSING = {"", ".", "-", "--", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
+_LINES_ABOVE_HEADER = 200
+# A mark followed by exactly three digits could be a decimal one or a thousands separator.
+_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Row(NamedTuple):
+    """A cell that is empty or absent is NaN."""
+
+    stimulus: str
+    x: float
+    y: float
+    start_ms: float
+    duration_ms: float
+
+
+def read_table(path: Path) -> list[Row]:
+    try:
+        text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        lines = list(_cells(path, str(text or "")))
+    except (OSError, csv.Error) as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+    decimal = _decimal_mark(path, lines)
+    return [
+        Row(cells[0], *(_number(cell, decimal, path, line) for cell in cells[1:]))
+        for line, cells in lines
+    ]
+
+
+def _cells(path: Path, text: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number, and its cells in the order of `Row`."""
+    stream = io.StringIO(text, newline=None)
+    above, separator, header = _find_header(path, stream)
+    columns = [header.index(name) if name in header else None for name in (*_REQUIRED, *_TIMES)]
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=False)
+    for row in reader:
+        cells = [row[at].strip() if at is not None and at < len(row) else "" for at in columns]
+        is_header_again = tuple(map(_plain, cells[1:3])) == _REQUIRED[1:]
+        if any(cell.strip() for cell in row[len(header) :]):
+            raise InputError(
+                f"{path}, line {above + reader.line_num}: {len(row)} cells under {len(header)} "
+                "headings; with decimal commas, separate the columns by semicolons"
+            )
+        if any(cells) and not is_header_again and not (row[0].startswith("#") and not cells[1]):
+            yield above + reader.line_num, cells
+
+
+def _find_header(path: Path, stream: io.StringIO) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(itertools.islice(stream, _LINES_ABOVE_HEADER), 1):
+        for separator in ",;\t| ":
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            header = [_plain(cell) for cell in cells]
+            if set(_REQUIRED) <= set(header):
+                if twice := [name for name in (*_REQUIRED, *_TIMES) if header.count(name) > 1]:
+                    raise InputError(f"{path} has two columns named {twice[0]}; remove one")
+                return number, separator, header
+    raise InputError(
+        f"{path} has no header row with the columns stimulus,x,y (for video, also "
+        "start_ms,duration_ms)"
+    )
+
+
+def _plain(heading: str) -> str:
+    """'Start (ms)' is start_ms, and 'X [px]' is x."""
+    return re.sub(r"(?<=^[xy])(px|pixels?)$", "", re.sub(r"[\W_]", "", heading.casefold()))
+
+
+def _decimal_mark(path: Path, lines: list[tuple[int, list[str]]]) -> str:
+    """The mark that the file's own numbers show to be the decimal one."""
+    marked = [(n, cell) for n, cells in lines for cell in cells[1:] if "," in cell or "." in cell]
+    shown = {
+        "," if cell.rfind(",") > cell.rfind(".") else "."
+        for _, cell in marked
+        if not _EITHER_WAY.fullmatch(cell) and cell != "." and max(map(cell.count, ".,")) == 1
+    }
+    unclear = [(line, cell) for line, cell in marked if _EITHER_WAY.fullmatch(cell)]
+    if len(shown) == 1:
+        return shown.pop()
+    # With no other sign, 412.375 is a decimal, as no screen is that wide. 1.234 may be either.
+    for line, cell in unclear:
+        if max(abs(float(other.replace(",", "."))) for _, other in unclear) < 17 or shown:
+            raise InputError(
+                f"{path}, line {line}: {cell!r} may be a decimal or a thousand; "
+                "save the numbers without thousands separators and with one decimal mark"
+            )
+        break
+    return ""
+
+
+def _number(cell: str, decimal: str, path: Path, line: int) -> float:
+    """Parse a cell. With no `decimal` known, either mark is one."""
+    if cell.casefold() in _MISSING:
+        return math.nan
+    grouping = {",": r"[.\s'\u2019]", ".": r"[,\s'\u2019]", "": r"[\s'\u2019]"}[decimal]
+    digits = re.sub(grouping + r"(?=\d{3})", "", cell).replace(",", ".").replace("\u2212", "-")
+    try:
+        return float(digits.removeprefix("'"))
+    except ValueError:
+        raise InputError(f"{path}, line {line}: {cell!r} is not a number") from None
