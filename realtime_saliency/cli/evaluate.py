@@ -1,0 +1,70 @@
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..options import DEFAULT_GAZE_BLUR
+from . import shared
+
+if TYPE_CHECKING:
+    from ..evaluation.results import Evaluation
+
+HELP = "score models against human gaze"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("dataset", metavar="DATASET", help="stimuli/ and fixations.csv, or a known video set")
+    add("--csv", metavar="FILE", help="write the scores of each stimulus")
+    add(
+        "--blur",
+        type=float,
+        metavar="B",
+        help=f"of fixations (default: {DEFAULT_GAZE_BLUR} widths)",
+    )
+    add("--min-fixations", type=int, metavar="N", help="skip frames with fewer (default: 1)")
+    shared.add_report_flags(parser)
+    shared.add_model_flags(parser, repeatable=True)
+
+
+def run(
+    as_json: bool = False,
+    plot: str | None = None,
+    csv: str | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> shared.Status:
+    from ..evaluation.runner import evaluate
+    from ..sinks.files import OutputFile, files_read, publishing
+    from .plots import plot_evaluation, plot_file
+
+    figure = plot_file(plot) if plot else None
+    table = OutputFile(Path(csv)) if csv and csv != "-" else None
+    dataset = Path(options["dataset"])
+    inputs = [*files_read(None, options), *dataset.glob("[Ff]ixations.*"), *dataset.glob("*/*")]
+    with publishing([file for file in (figure, table) if file], inputs, overwrite=overwrite):
+        result = evaluate(progress=True, **options)
+        if csv == "-":
+            print(result.as_csv(), end="")
+        elif as_json:
+            print(json.dumps(result.as_json(), indent=2))
+        else:
+            _print(result)
+        if table:
+            table.write_bytes(result.as_csv().encode())
+        if figure:
+            plot_evaluation(result, figure)
+    return shared.Status.DONE
+
+
+def _print(result: "Evaluation") -> None:
+    print(f"{result.stimuli} stimuli, {result.frames} frames; below each score, its 95% interval\n")
+    rows = [["model", *result.models["center"]]]
+    for name, scores in result.models.items():
+        rows.append([name, *(f"{score:.3f}" for score in scores.values())])
+        rows.append(
+            ["", *("{:.2f}..{:.2f}".format(*span) for span in result.intervals[name].values())]
+        )
+    shared.print_table(rows)
+    errors = ", ".join(f"{name} {error:.3f}" for name, error in result.shuffled_kl_errors.items())
+    print(f"\nHigher is better, except for kl. Standard error of shuffled_kl: {errors}")

@@ -1,0 +1,43 @@
+"""What fits the learned parameters. Running a model never imports it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..core import PathLike
+from ..errors import check_choice
+from ..libraries import require_extra
+from ..models import LEARNED
+from ..models.weights import encode_weights
+from ..sinks.files import OutputFile, publishing
+
+
+def train(
+    model: str,
+    data: Sequence[PathLike],
+    output: PathLike,
+    *,
+    seed: int = 0,
+    steps: int | None = None,
+    leave_out: Sequence[str] = (),
+    overwrite: bool = False,
+    progress: bool = False,
+) -> None:
+    """Fit a model and write its weights.
+
+    `data` is folders of pictures, or for `fused` eye-tracking data sets. `steps` and `leave_out`
+    (patterns such as "osie/15*") apply to `fused`.
+    """
+    check_choice("model to train", model, LEARNED)
+    folders = [Path(folder) for folder in data]
+    file = OutputFile(Path(output))
+    with publishing([file], overwrite=overwrite):
+        if model == "fused":
+            require_extra("train", "torch", "huggingface_hub", "safetensors")
+            from .fused import fit_fused
+
+            arrays = fit_fused(folders, seed, steps, leave_out, progress)
+        else:
+            from .statistics import fit_statistics
+
+            arrays = fit_statistics(model, folders, seed, progress)
+        file.write_bytes(encode_weights(model, arrays))
