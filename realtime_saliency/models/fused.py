@@ -6,10 +6,11 @@ import numpy as np
 
 from ..core import Floats, Image, PathLike, SaliencyModel, Size
 from ..kernels.channelwise import channel_means, scale_channels
-from ..kernels.convolution import aligned, convolve, depthwise
+from ..kernels.convolution import aligned, convolve
 from ..libraries.opencv import cv2
 from ..pictures.shrink import fit, halved
 from . import network
+from .center import location_prior
 from .channels import broad_channels
 from .letterbox import Letterbox
 from .motion import Motion
@@ -18,6 +19,7 @@ from .sun import SunDog
 from .weights import Weights, load_weights
 
 SIDE = 256
+CENTER_BIAS = 1.0
 _MEAN, _DEVIATION = 114.0, 58.0  # of ImageNet's pixels, which the body was first trained on
 
 
@@ -25,7 +27,7 @@ class Fused(SaliencyModel):
     size: int | Size = SIDE
 
     def __init__(self, weights: PathLike | None = None) -> None:
-        shapes = {layer.name: layer.shape for layer in network.layers()}
+        shapes: dict[str, tuple[int, ...]] = {layer.name: layer.shape for layer in network.layers()}
         shapes |= {f"{layer.name}.bias": (layer.outputs,) for layer in network.layers()}
         self._kernels = Kernels(load_weights("fused", weights, shapes))
         self._inputs = Inputs()
@@ -37,17 +39,12 @@ class Fused(SaliencyModel):
         if content != self._content:
             self._content = content
             self._inputs.reset()
-        logits = network.forward(
-            self._kernels, *self._inputs(_in_whole_cells(image[content]), time)
-        )
-        coarse = np.log(
-            np.exp(logits - logits.max()) @ np.ones(network.REASONS, np.float32) + 1e-20
-        )
-        # Interpolating the logarithm keeps peaks round and the map positive.
-        rows, columns = (_quartered(part) for part in content)
+        inputs = self._inputs(_in_whole_cells(image[content]), time)
         out = np.zeros([-(-side // network.CUE_STRIDE) for side in image.shape[:2]], np.float32)
-        inside = out[rows, columns]
-        inside[:] = np.exp(cv2.resize(coarse, inside.shape[::-1], interpolation=cv2.INTER_CUBIC))
+        inside = out[_quartered(content[0]), _quartered(content[1])]
+        size = inside.shape[1], inside.shape[0]
+        logits, _ = network.forward(self._kernels, *inputs)
+        inside[:] = _as_map(logits, size) * location_prior(size, CENTER_BIAS)
         return out
 
     def reset(self) -> None:
@@ -89,16 +86,21 @@ class Kernels:
     """The network's backend for prediction, on arrays of height x width x channels."""
 
     def __init__(self, weights: Weights) -> None:
-        self._weights = {
-            layer.name: (aligned(weights[layer.name]), weights[f"{layer.name}.bias"])
+        self._arguments = {
+            layer.name: (
+                aligned(weights[layer.name]),
+                weights[f"{layer.name}.bias"],
+                layer.side,
+                layer.stride,
+                layer.activation,
+                layer.depthwise,
+                layer.margin,
+            )
             for layer in network.layers()
         }
 
     def apply(self, layer: network.Layer, x: Floats) -> Floats:
-        weights, bias = self._weights[layer.name]
-        if layer.depthwise:
-            return depthwise(x, weights, bias, layer.stride, layer.activation)
-        return convolve(x, weights, bias, layer.side, layer.stride, layer.activation)
+        return convolve(x, *self._arguments[layer.name])
 
     def average(self, x: Floats) -> Floats:
         return channel_means(x)
@@ -109,6 +111,12 @@ class Kernels:
 
     def enlarge(self, x: Floats, like: Floats) -> Floats:
         return x.repeat(2, axis=1).repeat(2, axis=0)[: like.shape[0], : like.shape[1]]
+
+
+def _as_map(logits: Floats, size: Size) -> Floats:
+    summed = np.einsum("yxr->yx", np.exp(logits - logits.max()))
+    # Interpolating the logarithm keeps peaks round and the map positive.
+    return np.exp(cv2.resize(np.log(summed + 1e-20), size, interpolation=cv2.INTER_CUBIC))
 
 
 def _in_whole_cells(image: Image) -> Image:

@@ -12,6 +12,7 @@ from ..kernels.convolution import HARD_SIGMOID, HARD_SWISH, LINEAR, MIN_CHANNELS
 
 STRIDE = 8
 CUE_STRIDE = 4
+MEANING_STRIDE, MEANING_CHANNELS = 16, 48
 CUES = ("pct", "sun", "motion", "motion share", "x squared", "y", "y squared")
 REASONS = 16  # The map is a sum of this many exponentials, so any one reason to look is enough.
 
@@ -23,13 +24,12 @@ class Layer(NamedTuple):
     side: int = 1
     stride: int = 1
     activation: int = LINEAR
-    depthwise: bool = False  # Depthwise layers pad with zeros, and the others do not pad.
+    depthwise: bool = False
+    margin: int = 0  # zeros around the output, for a depthwise layer that follows
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        if self.depthwise:
-            return self.side, self.side, self.outputs
-        return self.side * self.side * self.inputs, self.outputs
+    def shape(self) -> tuple[int, int]:
+        return self.side * self.side * (1 if self.depthwise else self.inputs), self.outputs
 
 
 class Block(NamedTuple):
@@ -68,17 +68,17 @@ def _block(
         Layer(f"{name}.se.conv_reduce", wide, squeezed, activation=RELU),
         Layer(f"{name}.se.conv_expand", squeezed, wide, activation=HARD_SIGMOID),
     )
-    widen = Layer(f"{name}.conv_pw", inputs, wide, activation=activation) if wide > inputs else None
+    widen = Layer(f"{name}.conv_pw", inputs, wide, activation=activation, margin=side // 2)
     return Block(
-        widen,
+        widen if wide > inputs else None,
         Layer(f"{name}.conv_dw", wide, wide, side, stride, activation, depthwise=True),
         weigh if squeezed else None,
-        Layer(f"{name}.conv_pwl" if widen else f"{name}.conv_pw", wide, outputs),
+        Layer(f"{name}.conv_pwl" if wide > inputs else f"{name}.conv_pw", wide, outputs),
         residual=stride == 1 and inputs == outputs,
     )
 
 
-_STEM = Layer("conv_stem", 3, 16, 3, 2, HARD_SWISH)
+_STEM = Layer("conv_stem", 3, 16, 3, 2, HARD_SWISH, margin=1)
 _TO_EIGHTH = (
     _block("blocks.0.0", (16, 16, 16), 3, 2, MIN_CHANNELS, RELU),
     _block("blocks.1.0", (16, 80, 24), 3, 2, 0, RELU),
@@ -103,14 +103,19 @@ _FINE = (_block("head.fine", (32, 48, 32), 5, 1, 16, HARD_SWISH),)
 _OUT = Layer("head.out", 32, REASONS)
 
 
-def forward(backend: Backend, picture: Any, cues: Any) -> Any:
-    """The logits, from a picture with a border of one pixel and the cues at a quarter size."""
+def forward(backend: Backend, picture: Any, cues: Any) -> tuple[Any, Any]:
+    """Run on a picture with a border of one pixel, and the cues at a quarter of its size.
+
+    Returns the logits, and the level of meaning, which training compares with a teacher's.
+    """
     eighth = _through(backend, _TO_EIGHTH, backend.apply(_STEM, picture))
     sixteenth = _through(backend, _TO_SIXTEENTH, eighth)
     context = backend.apply(_CONTEXT, _through(backend, _TO_THIRTY_SECOND, sixteenth))
-    middle = _through(backend, _MIDDLE, sixteenth + backend.enlarge(context, sixteenth))
+    meaning = sixteenth + backend.enlarge(context, sixteenth)
+    middle = _through(backend, _MIDDLE, meaning)
     fine = backend.apply(_DETAIL, eighth) + backend.apply(_CUES, cues)
-    return backend.apply(_OUT, _through(backend, _FINE, fine + backend.enlarge(middle, eighth)))
+    fine = _through(backend, _FINE, fine + backend.enlarge(middle, eighth))
+    return backend.apply(_OUT, fine), meaning
 
 
 def _through(backend: Backend, blocks: tuple[Block, ...], x: Any) -> Any:
