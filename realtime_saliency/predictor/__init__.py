@@ -18,7 +18,7 @@ from ..pictures.shrink import fit, shrink
 from ..pictures.stills import read_still
 from . import scene
 from .marker import Marker
-from .peaks import further_peaks
+from .peaks import Peak, further_peaks
 from .prior import LocationPrior
 
 _FLAT = 1e-3  # A peak this close to the mean is rounding error.
@@ -99,7 +99,8 @@ class Predictor:
             share = 1 - math.exp(-elapsed / self._smoothing)
             self._map += np.float32(share) * (values - self._map)
             self._contrast += share * (seen.contrast - self._contrast)
-        return Saliency(self._map.copy(), self._points(self._map, size, elapsed, seen.still_for))
+        first = self._marker.follow(self._map, values, elapsed, seen.still_for)
+        return Saliency(self._map.copy(), self._points(self._map, first, size))
 
     def _observe(self, small: Image, size: Size, elapsed: float) -> scene.Observation:
         """Look at the picture itself, and forget the past if it does not continue it."""
@@ -122,12 +123,10 @@ class Predictor:
             )
         return values
 
-    def _points(
-        self, values: Floats, size: Size, elapsed: float, still_for: float
-    ) -> tuple[Point, ...]:
-        peaks = [self._marker.follow(values, elapsed, still_for)]
+    def _points(self, values: Floats, first: Peak, size: Size) -> tuple[Point, ...]:
+        peaks = [first]
         if self._top > 1:
-            peaks += further_peaks(values, peaks[0], self._top - 1, size[0] / size[1])
+            peaks += further_peaks(values, first, self._top - 1, size[0] / size[1])
         height, width = values.shape
         points = []
         for x, y, value in peaks:

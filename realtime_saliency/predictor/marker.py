@@ -18,7 +18,8 @@ class Marker:
         self._at: Peak | None = None
         self._since_jump = math.inf
 
-    def follow(self, values: Floats, elapsed: float, still_for: float) -> Peak:
+    def follow(self, values: Floats, newest: Floats, elapsed: float, still_for: float) -> Peak:
+        """The smoothed `values` choose the hill. They trail a moving one, so `newest` places it."""
         best, at = highest_peak(values), self._at
         if at is None or not self._smoothing:
             self._at, self._since_jump = best, math.inf
@@ -34,7 +35,8 @@ class Marker:
         if best.value > near.value * (_RIVAL + (_RIVAL_AT_ONCE - _RIVAL) * recency):
             return self._jump(best)
         pull = 1 - math.exp(-elapsed / (_PURSUIT * self._smoothing))
-        self._at = Peak(at.x + pull * (near.x - at.x), at.y + pull * (near.y - at.y), near.value)
+        x, y, _ = peak_near(newest, at.x, at.y)
+        self._at = Peak(at.x + pull * (x - at.x), at.y + pull * (y - at.y), near.value)
         return self._at
 
     def reset(self) -> None:

@@ -6,12 +6,10 @@ import numpy as np
 
 from ..core import Floats, Image, PathLike, Size
 from ..errors import InputError, check_number
-from ..models.center import central_gaussian
+from ..models.center import location_prior
 from ..pictures.planes import wrap
 from ..pictures.shrink import shrink
 from ..pictures.stills import read_still
-
-_DEVIATION = 0.25  # of each side, at a centre bias of 1
 
 
 class LocationPrior:
@@ -32,7 +30,7 @@ class LocationPrior:
         return values * self._weights
 
     def _at(self, size: Size) -> Floats:
-        weights = central_gaussian(size, _DEVIATION) ** self._bias
+        weights = location_prior(size, self._bias).copy()
         if self._picture is not None:
             weights *= shrink(self._picture, size).mean(axis=2, dtype=np.float32) / 255
         return weights

@@ -80,7 +80,8 @@ class WindowSink:
         self._arrivals.append(monotonic())
         if not self._paused:
             self._current = frame, saliency
-            self._show(self._source.captured_at)
+            # The first frame waits for the kernels to load, which says nothing about latency.
+            self._show(self._source.captured_at if frame.index else math.inf)
         self._idle()
 
     def _idle(self) -> None:
