@@ -1,0 +1,89 @@
+import os
+import subprocess
+import sys
+
+import numba
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import fft
+
+from realtime_saliency.kernels import convolution, separable, simd
+from realtime_saliency.kernels.power import power
+
+import naive
+
+seeds, activations, strides = st.integers(0, 999), st.integers(0, 3), st.integers(1, 2)
+
+
+def normal(seed, *shape):
+    return np.random.default_rng([seed, *shape]).standard_normal(shape, np.float32)
+
+
+@given(seeds, st.integers(1, 20), st.integers(1, 40), st.integers(16, 70))
+def test_matmul(seed, rows, inner, columns):
+    left, right = normal(seed, rows, inner), normal(seed, inner, columns)
+    np.testing.assert_allclose(convolution.matmul(left, right), left @ right, atol=1e-4)
+
+
+@pytest.mark.parametrize("depthwise", [False, True])
+@given(seeds, st.integers(5, 9), st.integers(5, 21), st.integers(1, 5), strides, activations)
+def test_convolve(depthwise, seed, height, width, side, stride, activation):
+    outputs = 16 + seed % 40
+    image = normal(seed, height, width, outputs if depthwise else 5)
+    weights = normal(seed, side * side * (1 if depthwise else 5), outputs)
+    arguments = image, weights, normal(seed, outputs), side, stride, activation, depthwise, seed % 3
+    expected = naive.convolve(*arguments)
+    np.testing.assert_allclose(convolution.convolve(*arguments), expected, atol=1e-4)
+
+
+def test_weights_that_do_not_fit_are_refused():
+    with pytest.raises(ValueError, match="do not fit"):
+        convolution.matmul(normal(0, 4, 5), normal(0, 6, 16))
+
+
+@given(seeds, st.integers(1, 40), st.integers(16, 64), st.floats(0.3, 9))
+def test_dct_and_blur(seed, height, width, deviation):
+    planes = normal(seed, height, 3, width)
+    coefficients = separable.dct(planes)
+    np.testing.assert_allclose(coefficients, fft.dctn(planes, axes=(0, 2), norm="ortho"), atol=1e-4)
+    np.testing.assert_allclose(separable.idct(coefficients), planes, atol=1e-4)
+    blurred = naive.gaussian(planes, (deviation, 0, deviation))
+    np.testing.assert_allclose(separable.blur(planes, deviation), blurred, atol=1e-5)
+
+
+compiled_power = numba.njit(lambda base, exponent: power(base, exponent))
+
+
+@given(st.floats(-1e4, 1e4), st.floats(0.3, 3))
+def test_power(base, exponent):
+    found = compiled_power(np.float32(base), np.float32(exponent))
+    assert found == pytest.approx(abs(base) ** exponent, rel=1e-3, abs=1e-5)
+
+
+def test_vector_loads_are_bounds_checked():
+    @numba.njit
+    def copy_from(array, index):
+        simd.store(array, 0, simd.load(array, index))
+
+    array = np.arange(simd.LANES + 1, dtype=np.float32)
+    copy_from(array, 1)
+    assert array[0] == 1
+    with pytest.raises(IndexError):
+        copy_from(array, 2)
+
+
+def test_the_kernels_mean_the_same_with_the_jit_off():
+    code = """
+import numpy as np, realtime_saliency as rs
+image = np.full((48, 64, 3), 128, np.uint8)
+image[9:15, 45:51] = (30, 30, 220)
+saliency = rs.predict(image, "pct")
+print(saliency.top.x, saliency.top.y, rs.Overlay().draw(image, saliency).mean())
+"""
+    results = [
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | switch).split()
+        for switch in ({}, {"NUMBA_DISABLE_JIT": "1"})
+    ]
+    np.testing.assert_allclose(*np.array(results, float), atol=0.02)

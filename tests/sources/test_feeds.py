@@ -1,0 +1,138 @@
+import threading
+import time
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import realtime_saliency as rs
+from realtime_saliency.libraries.opencv import cv2
+from realtime_saliency.sources import open_source
+
+import media
+import scenes
+import servers
+
+
+@pytest.fixture
+def camera():
+    rs.predict(scenes.square(), "pct")  # Compile before any clock runs.
+    with servers.Camera() as server:
+        yield server
+
+
+def test_a_slow_loop_gets_the_newest_frame_and_drops_are_counted(camera):
+    source, numbers, ages = open_source(camera.url), [], []
+    for frame in source.between(0, 2):
+        numbers.append(servers.number_in(frame.image))
+        ages.append(camera.sent - numbers[-1])
+        time.sleep(0.15)
+    assert max(ages[1:]) <= 2
+    assert source.dropped >= numbers[-1] - numbers[0] + 1 - len(numbers) > 10
+
+
+@pytest.mark.parametrize(
+    ("fault", "report"), [("stall", "has stalled"), ("drop", "lost its connection")]
+)
+def test_a_fault_is_reported_and_retried(camera, caplog, fault, report):
+    def break_then_mend():
+        camera.mode = fault
+        media.wait_for(lambda: report in caplog.text, 15)
+        camera.mode = "send"
+
+    times, breaker = [], threading.Thread(target=break_then_mend)
+    for frame, _ in rs.stream(camera.url, "pct"):
+        times.append(frame.time)
+        if frame.index == 3:
+            breaker.start()
+        if "is back" in caplog.text:
+            break
+    breaker.join()
+    assert report in caplog.text and (np.diff(times) > 0).all()
+
+
+def test_a_stream_that_stays_away_ends_early(camera):
+    source = open_source(camera.url)
+    source.patience = 1
+    with pytest.raises(rs.InputEndedEarly, match="sent nothing"):
+        for _ in source:
+            camera.mode = "drop"
+
+
+def test_a_recording_keeps_real_time_when_frames_drop(camera):
+    class Slow(rs.SaliencyModel):
+        size = 32
+
+        def __call__(self, image, time_):
+            time.sleep(0.2)
+            return image[..., 2] * 1.0
+
+    watched = rs.live(camera.url, Slow(), window=False, seconds=2.5, record="r.mp4", points="p.csv")
+    times, _ = media.read_video("r.mp4")
+    assert watched.dropped > watched.frames == len(times)
+    assert times == pytest.approx(
+        [float(row["time"]) for row in media.read_points("p.csv")], abs=1e-3
+    )
+    assert min(np.diff(times)) > 0.1
+
+
+@pytest.mark.parametrize("mode", ["send", "refuse"])
+def test_a_password_reaches_no_message_and_no_file(camera, cli, mode):
+    camera.mode = mode
+    url = f"http://admin:hunter2@{camera.address}/video?key=hunter2"
+    status, out, err = cli("annotate", url, "--model", "pct", "--end", 0.3, "--points", "p.csv")
+    assert status == (0 if mode == "send" else 1) and (mode == "send" or "401" in err)
+    written = b"".join(path.name.encode() + path.read_bytes() for path in Path().iterdir())
+    assert b"hunter2" not in written + (out + err).encode()
+
+
+def test_a_file_behind_a_url_loses_no_frame():
+    media.write_video("clip.mkv", audio=["aac"])
+    with HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:
+        threading.Thread(target=partial(server.serve_forever, 0.02)).start()
+        try:
+            frames = list(rs.stream(f"http://127.0.0.1:{server.server_port}/clip.mkv", "pct"))
+        finally:
+            server.shutdown()
+    assert len(frames) == 30
+
+
+class FakeCapture:
+    """Grants MJPG, but only at 320x240."""
+
+    def __init__(self, number):
+        self.asked, self.released = {}, False
+        FakeCapture.latest = self
+
+    def isOpened(self):
+        return True
+
+    def set(self, name, value):
+        self.asked[name] = value
+
+    def get(self, name):
+        return {**self.asked, cv2.CAP_PROP_FRAME_WIDTH: 320, cv2.CAP_PROP_FRAME_HEIGHT: 240}[name]
+
+    def read(self):
+        time.sleep(0.02)
+        return True, scenes.square()
+
+    def release(self):
+        self.released = True
+
+
+def test_a_camera_is_asked_and_what_it_gives_is_reported(cli, monkeypatch):
+    monkeypatch.setattr(cv2, "VideoCapture", FakeCapture)
+    status, out, err = cli(
+        "live", "--size", "1280x720", "--fps", 60, "--no-window", "--seconds", 0.3, "--points", "-"
+    )
+    assert status == 0 and '"frame": 0' in out and "320x240 in MJPG" in err and "fps" in err
+    assert list(FakeCapture.latest.asked.values())[1:] == [1280, 720, 60]
+    assert FakeCapture.latest.released
+
+
+def test_no_camera_names_what_to_run_instead(cli):
+    status, _, err = cli("live", 99)
+    assert status == 1 and "no camera 99" in err and "live demo" in err
