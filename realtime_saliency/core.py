@@ -49,6 +49,10 @@ class Saliency:
     def top(self) -> Point | None:
         return self.points[0] if self.points else None
 
+    def scaled(self, x: float, y: float) -> "Saliency":
+        """The same, for the picture resized by these factors."""
+        return Saliency(self.map, tuple(Point(p.x * x, p.y * y, p.strength) for p in self.points))
+
 
 FrameSource: TypeAlias = Iterable[Frame]
 

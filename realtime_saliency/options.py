@@ -12,7 +12,7 @@ QUALITIES: tuple[Quality, ...] = get_args(Quality)
 DEFAULT_SMOOTHING = 0.2  # seconds
 DEFAULT_OPACITY = 0.6
 DEFAULT_GAZE_BLUR = 0.03  # of the picture's width
-MAX_POINTS = 100
+MAX_POINTS, MAX_JOBS = 100, 256
 
 
 class PredictorOptions(TypedDict, total=False):

@@ -12,18 +12,16 @@ from typing import Any, Literal, NamedTuple
 from .. import interrupts
 from ..core import PathLike
 from ..errors import InputEndedEarly, InputError, OptionError, SaliencyError, check_count
-from ..options import PredictorOptions
+from ..options import MAX_JOBS, PredictorOptions
 from ..pictures.stills import still_size
 from ..predictor import Predictor
 from ..progress import progress_bar
 from ..sinks import points as points_files
 from ..sinks.files import OutputFile, check_apart, files_read
 from ..sources.folders import MEDIA_SUFFIXES, OUR_MARK, STILL_SUFFIXES, media_files
-from ..sources.names import is_url
+from ..sources.names import DEMO, is_url
 from .naming import distinct_stems, means_folder, output_name
 from .single import annotate, maps_output
-
-MAX_JOBS = 256
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ def annotate_batch(
     """
     if not means_folder(output):
         raise OptionError(f"with several inputs, the output is a folder; got {output}")
-    paths = _expand(
+    paths, failures = _expand(
         [inputs] if isinstance(inputs, str | os.PathLike) else inputs, options.get("fps")
     )
     planned = [
@@ -85,17 +83,21 @@ def annotate_batch(
         futures = [executor.submit(_carry_out, job, model, options) for job in planned]
         stack.callback(lambda: [future.cancel() for future in futures])
         bar = stack.enter_context(progress_bar(progress, "annotating", futures, unit="file"))
-        return [future.result() for future in bar]
+        return [future.result() for future in bar] + failures
 
 
-def _expand(inputs: Iterable[PathLike], fps: float | None) -> list[Path]:
+def _expand(inputs: Iterable[PathLike], fps: float | None) -> tuple[list[Path], list[Outcome]]:
     paths: list[Path] = []
+    failures = []
     for name in inputs:
-        if is_url(name):
-            raise OptionError("a batch takes files and folders; annotate each URL on its own")
-        is_batch = Path(name).is_dir() and fps is None
-        paths += media_files(Path(name), MEDIA_SUFFIXES) if is_batch else [Path(name)]
-    return list({path.absolute(): path for path in paths}.values())
+        if is_url(name) or name == DEMO:
+            raise OptionError("a batch takes files and folders; annotate a URL or demo on its own")
+        try:
+            is_batch = Path(name).is_dir() and fps is None
+            paths += media_files(Path(name), MEDIA_SUFFIXES) if is_batch else [Path(name)]
+        except InputError as error:
+            failures.append(Outcome(Path(name), Path(), "failed", str(error)))
+    return list({path.absolute(): path for path in paths}.values()), failures
 
 
 def _usual_jobs(paths: list[Path]) -> int:
@@ -138,7 +140,7 @@ def _is_still(path: Path) -> bool:
 def _carry_out(job: _Job, model: Any, options: dict[str, Any]) -> Outcome:
     interrupts.check()
     if not options.get("overwrite") and all(file.existing() for file in job.files()):
-        return Outcome(job.input, job.output, "skipped")
+        return Outcome(job.input, job.output, "skipped", f"{job.output} exists")
     try:
         # A model object keeps the state of one stream.
         annotate(

@@ -1,5 +1,6 @@
 """Annotating one source."""
 
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +23,10 @@ from ..sources import SourceLike, open_source
 from ..sources.base import Source
 from ..sources.folders import OUR_MARK, WRITTEN_STILL_SUFFIXES
 from ..sources.names import is_url
+from ..sources.realtime import Feed
 from .naming import means_folder, output_name
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,9 @@ def annotate(
     """
     overlay, predictor = Overlay(view, opacity), Predictor(model, **options)
     check_choice("quality", quality, QUALITIES)
-    opened = open_source(source, fps=fps).between(start, end)
+    opened = open_source(source, fps=fps, every_frame=True).between(start, end)
+    if fps is not None and len(opened.paths) == 1 and not Path(str(source)).is_dir():
+        _log.warning("%s keeps its own timing; --fps is for folders of frames", opened.name)
     files = [OutputFile(_output_path(source, opened, output))]
     own: list[FrameSink] = [_picture_sink(files[0], opened, overlay, quality)]
     if points is not None:
@@ -72,6 +78,9 @@ def annotate(
         own.append(ProgressSink(opened))
     with publishing(files, files_read(opened, options), overwrite=overwrite):
         run(opened, predictor, [*own, *sinks])
+    if isinstance(opened, Feed) and (opened.dropped or opened.has_sound):
+        sound = " and its sound" if opened.has_sound else ""
+        _log.warning("%s is live: left out %d frames%s", opened.name, opened.dropped, sound)
     return Annotated(files[0].path, opened.delivered)
 
 

@@ -4,7 +4,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from ..options import QUALITIES
+from ..errors import check_count
+from ..options import MAX_JOBS, QUALITIES
 from ..sources.names import DEMO
 from . import shared
 from .shared import Status
@@ -30,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(inputs: list[str], jobs: int | None = None, **options: Any) -> Status:
+    if jobs is not None:
+        check_count("jobs", jobs, MAX_JOBS)
     is_folder = Path(inputs[0]).is_dir() and inputs[0] != DEMO
     if len(inputs) > 1 or (is_folder and "fps" not in options):
         return _run_batch(inputs, jobs, options)
@@ -47,7 +50,7 @@ def _run_batch(inputs: list[str], jobs: int | None, options: dict[str, Any]) -> 
     from ..annotation.batch import annotate_batch
 
     outcomes = annotate_batch(inputs, jobs=jobs, progress=True, **options)
-    for outcome in outcomes:
+    for outcome in sorted(outcomes, key=lambda each: each.status != "skipped"):
         if outcome.status in ("done", "ended early"):
             print(outcome.output)
         if outcome.message:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core import Frame, Image, Point, Saliency
+from ..core import Frame, Image, Saliency
 from ..libraries.ffmpeg import av
 from ..overlay import Overlay
 from ..pictures import colour
@@ -32,7 +32,7 @@ class Canvas:
         """A new frame. The decoder still refers to the one given, and a user may hold it."""
         picture = picture_of(frame)
         if picture.size != self._size:
-            saliency = _stretched(saliency, np.divide(self._size, picture.size))
+            saliency = saliency.scaled(*np.divide(self._size, picture.size))
         if picture.size != self._size or picture.encoding is not ENCODINGS[self._matrix]:
             picture = self._in_yuv(frame.image)
         out = av.VideoFrame(self._even[0] * self._overlay.panels, self._even[1], "yuv420p")
@@ -55,11 +55,6 @@ class Canvas:
     def _panel(self, plane: Plane, panel: int) -> Plane:
         width = plane.width // self._overlay.panels
         return Plane(plane.data[panel * width :], plane.stride, width, plane.height)
-
-
-def _stretched(saliency: Saliency, scale: np.ndarray) -> Saliency:
-    points = (Point(p.x * scale[0], p.y * scale[1], p.strength) for p in saliency.points)
-    return Saliency(saliency.map, tuple(points))
 
 
 def _copy_padded(destination: Image, source: Image) -> None:

@@ -8,10 +8,10 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..libraries.ffmpeg import av
-from ..sources.containers import open_container
+from ..sources.containers import open_container, packets_of
 from ..sources.timeline import Clock
 from ..sources.video import VideoFile
 from .formats import Format
@@ -20,23 +20,36 @@ from .tracks import CopiedTrack, EncodedTrack
 _log = logging.getLogger(__name__)
 
 _PREROLL = 0.5  # seconds decoded ahead of a cut, since a codec's frames overlap
+_DEEP_PROBE = {
+    "analyzeduration": "60000000",
+    "probesize": "100000000",
+}  # for tracks that start late
+
+
+class _Sound(NamedTuple):
+    packet: av.Packet
+    start: Fraction
+    duration: Fraction
+    piece: int  # of a joined file
+    shift: Fraction  # that joining added to `start`
 
 
 class Soundtrack:
     def __init__(
         self, source: VideoFile, output: av.container.OutputContainer, form: Format
     ) -> None:
-        self._input = open_container(source.location)
+        self._source = source
+        self._input = open_container(
+            source.location, **(_DEEP_PROBE if source.is_broadcast else {})
+        )
         self._zero = source.origin + Fraction(source.offset)
-        is_excerpt = source.start > 0 or math.isfinite(source.end)
         self._tracks: dict[int, CopiedTrack | EncodedTrack] = {}
         left_out = []
         for stream in self._input.streams:
             if isinstance(stream, av.AudioStream) and stream.codec_context and stream.rate:
-                copied = stream.codec_context.codec.canonical_name in form.copied_audio
                 self._tracks[stream.index] = track = (
                     CopiedTrack(stream, output)
-                    if copied and not is_excerpt
+                    if _can_copy(stream, source, form)
                     else EncodedTrack(stream, output, form.audio_codec)
                 )
                 _label(track.stream, stream)
@@ -46,17 +59,19 @@ class Soundtrack:
                 left_out.append(_describe(stream))
         if left_out:
             _log.warning("%s: left out %s", source.name, ", ".join(left_out))
-        self._packets = self._read() if self._tracks else iter(())
-        self._next = next(self._packets, None)
+        self._sounds = self._read() if self._tracks else iter(())
+        self._next = next(self._sounds, None)
 
-    def write_until(self, time: Fraction | None) -> None:
-        """Write the sound that is over by `time`, or all of it."""
-        while self._next and (time is None or self._next[1] <= time):
+    def write_until(self, time: Fraction) -> None:
+        """Write the sound that is over by `time`."""
+        while self._next and self._next.piece < len(self._source.clock.shifts):
+            if self._start_of(self._next) + self._next.duration > time:
+                return
             self._write_next(None)
 
     def finish(self, end: Fraction | None) -> None:
-        self.write_until(end)
-        while self._next and end is not None and self._next[0] < end + _PREROLL:
+        """Write the rest, up to `end` if there is one."""
+        while self._next and (end is None or self._start_of(self._next) < end + _PREROLL):
             self._write_next(end)
         for track in self._tracks.values():
             track.flush()
@@ -64,23 +79,37 @@ class Soundtrack:
     def close(self) -> None:
         self._input.close()
 
+    def _start_of(self, sound: _Sound) -> Fraction:
+        """On the output's clock. Each piece of a joined file moves as its picture does."""
+        shifts = self._source.clock.shifts
+        correction = shifts[sound.piece] - sound.shift if sound.piece < len(shifts) else 0
+        return sound.start + correction - self._zero
+
     def _write_next(self, end: Fraction | None) -> None:
         assert self._next
-        start, _, packet = self._next
-        self._tracks[packet.stream.index].write(packet, start, end)
-        self._next = next(self._packets, None)
+        start, packet = self._start_of(self._next), self._next.packet
+        if start + self._next.duration > -_PREROLL:
+            self._tracks[packet.stream.index].write(packet, start, end)
+        self._next = next(self._sounds, None)
 
-    def _read(self) -> Iterator[tuple[Fraction, Fraction, av.Packet]]:
-        """Packets with their start and end on the output's clock."""
+    def _read(self) -> Iterator[_Sound]:
         clocks = {index: Clock() for index in self._tracks}
+        ends = dict.fromkeys(self._tracks, self._source.origin)
         with suppress(av.FFmpegError):  # The picture's reader reports a cut-off file.
-            for packet in self._input.demux([self._input.streams[index] for index in clocks]):
-                if packet.size and (tick := packet.time_base):
-                    duration = (packet.duration or 0) * tick
-                    stamp = None if packet.pts is None else packet.pts * tick
-                    start = clocks[packet.stream.index](stamp, duration) - self._zero
-                    if start + duration > -_PREROLL:
-                        yield start, start + duration, packet
+            for packet in packets_of(self._input):
+                if (index := packet.stream.index) in clocks and (tick := packet.time_base):
+                    clock, duration = clocks[index], (packet.duration or 0) * tick
+                    clock.join(packet, duration)
+                    start = ends[index] if packet.pts is None else packet.pts * tick
+                    ends[index] = start + duration
+                    yield _Sound(packet, start, duration, len(clock.shifts) - 1, clock.shifts[-1])
+
+
+def _can_copy(stream: av.AudioStream, source: VideoFile, form: Format) -> bool:
+    """A cut needs samples, and broadcast sound may be broken or change its layout midway."""
+    is_whole = not source.start and math.isinf(source.end) and not source.is_broadcast
+    codec = stream.codec_context.codec.canonical_name
+    return is_whole and codec in form.copied_audio and (codec != "mp3" or stream.rate >= 16_000)
 
 
 def _label(track: Any, source: av.AudioStream) -> None:

@@ -1,5 +1,6 @@
 """An annotated video, drawn in YUV and encoded on a thread of its own."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -52,7 +53,11 @@ class VideoSink(Sink):
         path = f"file:{self._file.begin().absolute()}"
         self._container = av.open(path, "w", self._format.container, container_options=options)
         self._cleanup.callback(self._checked, self._container.close)
-        self._checked(self._add_streams)
+        try:
+            self._checked(self._add_streams)
+        except OutputError:
+            self._file.discard()
+            raise
         self._encoder = ThreadPoolExecutor(1, "encode")
         self._cleanup.callback(self._finish)
 
@@ -101,15 +106,16 @@ class VideoSink(Sink):
 
     def _flush(self) -> None:
         source = self._source
-        is_whole = self._ended_well and source.end >= (source.duration or 0)
-        last = (
-            source.last_duration if isinstance(source, VideoFile) and is_whole else 1 / source.rate
-        )
-        end = self._last_stamp + max(round(last / _TICK), 1)
+        until = source.shown_until() if self._ended_well and not self._live else 0
+        end = round((until - self._origin) / _TICK)
+        end = end if end > self._last_stamp else self._last_stamp + round(1 / source.rate / _TICK)
         self._advance(None, end)
         self._encode(None)
-        if self._soundtrack:
-            self._soundtrack.finish(None if is_whole else end * _TICK)
+        if self._soundtrack and not self._ended_well:
+            self._soundtrack.finish(end * _TICK)
+        elif self._soundtrack:  # The sound may outlast the picture.
+            cut = max(source.end - source.offset, until)
+            self._soundtrack.finish(None if math.isinf(cut) else Fraction(cut))
 
     def _checked(self, step: Callable[..., None], *arguments: object) -> None:
         try:

@@ -16,10 +16,16 @@ if TYPE_CHECKING:
 SourceLike: TypeAlias = int | PathLike | FrameSource
 
 
-def open_source(source: SourceLike, size: Size | None = None, fps: float | None = None) -> "Source":
+def open_source(
+    source: SourceLike,
+    size: Size | None = None,
+    fps: float | None = None,
+    every_frame: bool = False,
+) -> "Source":
     """Open a camera number, "demo", a URL, a file, a folder of frames, or a user's iterable.
 
     A camera is asked for `size` and `fps`, the demo is drawn at them, and a folder needs `fps`.
+    `every_frame` prefers lag to drops, where a stream allows the choice.
     """
     from .base import Custom, Source
 
@@ -38,7 +44,7 @@ def open_source(source: SourceLike, size: Size | None = None, fps: float | None 
     if is_url(source):
         from .network import open_url
 
-        return open_url(str(source))
+        return open_url(str(source), every_frame)
     if isinstance(source, str | os.PathLike):
         return _open_folder(Path(source), fps) if Path(source).is_dir() else open_file(Path(source))
     if not isinstance(source, Iterable):
@@ -63,5 +69,7 @@ def _open_folder(folder: Path, fps: float | None) -> "Source":
     from .images import ImageSequence
 
     if fps is None:
-        raise InputError(f"{folder} is a folder; to play its pictures as one video, give --fps")
+        raise InputError(
+            f"{folder} is a folder; annotate and live read its pictures as one video with --fps"
+        )
     return ImageSequence(media_files(folder, STILL_SUFFIXES), fps)

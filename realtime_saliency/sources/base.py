@@ -27,6 +27,9 @@ class Source(ABC):
     paths: Sequence[Path] = ()  # the files that it reads
     start, end = 0.0, math.inf
     offset = 0.0  # the input's own time at the first frame delivered
+    last_duration: float | None = None  # of the final frame, where the input states it
+    _following: float | None = None  # the time of the frame that ended an excerpt
+    _last_read = 0.0
     delivered, latest_time = 0, 0.0  # frames so far, and the last one's time
 
     @abstractmethod
@@ -52,11 +55,11 @@ class Source(ABC):
             return picture_of(next(frames)).size
 
     def __iter__(self) -> Frames:
-        self.delivered = 0
+        self.delivered, self._following = 0, None
         with closing(self.read()) as frames:
-            for frame in self._from_start(frames) if self.start else frames:
+            for frame in self._from_start(frames):
                 if frame.time >= self.end - _SLACK:
-                    self.reached_end_of_excerpt()
+                    self._following = frame.time - self.offset
                     break
                 if self.start:
                     self.offset = self.offset if self.delivered else frame.time
@@ -64,23 +67,37 @@ class Source(ABC):
                 self.delivered, self.latest_time = self.delivered + 1, frame.time
                 yield frame
         if not self.delivered:
-            where = f" from {self.start:g} s on" if self.start else ""
+            until = f"to {self.end:g} s" if math.isfinite(self.end) else "on"
+            where = f" from {self.start:g} s {until}" if self.start else ""
             raise InputError(f"{self.name} has no frames{where}")
+        self.check_whole(read_to_its_end=self._following is None)
 
-    def reached_end_of_excerpt(self) -> None:
-        """The moment to raise for any damage seen so far."""
+    def check_whole(self, read_to_its_end: bool) -> None:
+        """Raise InputEndedEarly for any damage in what was read."""
         return
+
+    def shown_until(self) -> float:
+        """Once all is read, when the last frame delivered leaves the screen."""
+        interval = min(float(1 / self.rate), _HELD)
+        following = self._following or self._held_until() - self.offset
+        return min(following, max(self.end - self.offset, self.latest_time + interval))
+
+    def _held_until(self) -> float:
+        return self._last_read + (self.last_duration or float(1 / self.rate))
 
     def _from_start(self, frames: Frames) -> Frames:
         earlier = None
         for frame in frames:
-            if frame.time >= self.start - _SLACK:
-                if earlier and frame.time > self.start + _HELD:
-                    yield retimed(earlier, self.start, 0)
-                yield frame
-                break
-            earlier = frame
-        yield from frames
+            self._last_read = frame.time
+            if self.start and frame.time < self.start - _SLACK:
+                earlier = frame
+                continue
+            if earlier and frame.time > self.start + _HELD:
+                yield retimed(earlier, self.start, 0)
+            earlier = None
+            yield frame
+        if earlier and self._held_until() > self.start + _SLACK:
+            yield retimed(earlier, self.start, 0)
 
 
 class Custom(Source):
@@ -95,6 +112,10 @@ class Custom(Source):
                 got = type(frame).__name__
                 raise InputError(f"a source must yield Frame(image, time, index); got {got}")
             yield frame
+
+
+def frame_rate(fps: float) -> Fraction:
+    return Fraction(check_number("fps", fps, 0.001, 10_000)).limit_denominator(1001)
 
 
 def retimed(frame: Frame, time: float, index: int) -> Frame:

@@ -1,12 +1,11 @@
 """A local camera, through OpenCV."""
 
 import logging
-from fractions import Fraction
 
 from ..core import Frame, Size
-from ..errors import InputError, check_number
+from ..errors import InputError
 from ..libraries.opencv import cv2
-from .base import Frames
+from .base import Frames, frame_rate
 from .realtime import Feed
 
 _log = logging.getLogger(__name__)
@@ -16,7 +15,7 @@ class Camera(Feed):
     def __init__(self, number: int, size: Size | None = None, fps: float | None = None) -> None:
         super().__init__(f"camera {number}")
         self._number, self._size = number, size
-        self._fps = None if fps is None else check_number("fps", fps, 0.001, 10_000)
+        self._fps = None if fps is None else float(frame_rate(fps))
         self._opened: cv2.VideoCapture | None = self._open()
 
     def connect(self) -> Frames:
@@ -45,8 +44,8 @@ class Camera(Feed):
         size = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
         code = (int(capture.get(cv2.CAP_PROP_FOURCC)) & 0xFFFFFFFF).to_bytes(4, "little")
         stated = capture.get(cv2.CAP_PROP_FPS)
-        if stated >= 1:
-            self.rate = Fraction(stated).limit_denominator(1001)
+        if 1 <= stated <= 1000:
+            self.rate = frame_rate(stated)
         pixels = code.decode() if code.isalnum() else "its own format"
         _log.info("%s gives %dx%d in %s, and states %.4g fps", self.name, *size, pixels, stated)
         return capture

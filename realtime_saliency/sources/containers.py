@@ -1,6 +1,8 @@
 """Opening a file or URL with FFmpeg, and saying exactly why one cannot be used."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,8 @@ def video_stream(container: av.container.InputContainer, name: str) -> av.VideoS
         raise InputError(f"{name} has no video: it holds {held}")
     if b"hei" in container.metadata.get("major_brand", "").encode():
         raise InputError(f"{name} is a HEIC photograph, which is not supported; save it as JPEG")
+    if container.format.name == "webp_pipe":
+        raise InputError(f"{name} is an animated WebP, which is not supported; save it as a GIF")
     stream = max(streams, key=lambda each: each.width * each.height if each.codec_context else 0)
     if stream.codec_context is None:
         raise InputError(
@@ -44,6 +48,12 @@ def video_stream(container: av.container.InputContainer, name: str) -> av.VideoS
         )
     check_size(name, stream.width or 1, stream.height or 1)
     return stream
+
+
+def packets_of(container: av.container.InputContainer) -> Iterator[av.Packet]:
+    """Every packet that holds data."""
+    with suppress(IndexError):  # PyAV trips at the end if damage made a stream appear midway.
+        yield from (packet for packet in container.demux() if packet.size)
 
 
 def _diagnose(path: Path) -> str:

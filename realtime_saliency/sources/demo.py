@@ -3,15 +3,14 @@
 import itertools
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from ..core import ASSUMED_FPS, Frame, Image, Size
-from ..errors import check_number, check_size
+from ..errors import check_size
 from ..libraries.opencv import cv2
-from .base import Frames, Source
+from .base import Frames, Source, frame_rate
 from .prefetch import prefetch
 
 PERIOD = 6.0  # seconds
@@ -29,8 +28,7 @@ class Demo(Source):
     def __init__(self, size: Size | None = None, fps: float | None = None) -> None:
         self._size = size or (1280, 720)
         check_size("the demo", *self._size)
-        rate = ASSUMED_FPS if fps is None else check_number("fps", fps, 0.001, 10_000)
-        self.rate, self.duration = Fraction(rate).limit_denominator(1001), PERIOD
+        self.rate, self.duration = frame_rate(ASSUMED_FPS if fps is None else fps), PERIOD
 
     def read(self) -> Frames:
         return prefetch(self._draw())

@@ -1,13 +1,12 @@
 """One still picture, or a sequence of them as the frames of a video."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from pathlib import Path
 
 from ..core import Frame, Size
-from ..errors import InputEndedEarly, InputError, check_number
+from ..errors import InputEndedEarly, InputError
 from ..pictures.stills import read_still
-from .base import Frames, Source
+from .base import Frames, Source, frame_rate
 from .prefetch import prefetch
 
 
@@ -26,7 +25,7 @@ class Still(Source):
 
 class ImageSequence(Source):
     def __init__(self, paths: Sequence[Path], fps: float) -> None:
-        self.rate = Fraction(check_number("fps", fps, 0.001, 10_000)).limit_denominator(1001)
+        self.rate = frame_rate(fps)
         self.paths, self.name = paths, str(paths[0].parent)
         self.duration = float(len(paths) / self.rate)
 

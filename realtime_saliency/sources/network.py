@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ..libraries.ffmpeg import av
 from .base import Custom, Frames, Source
-from .containers import open_container, video_stream
+from .containers import open_container, packets_of, video_stream
 from .display import displayed
 from .names import without_secrets
 from .realtime import Feed, Playback
@@ -15,12 +15,12 @@ _LOW_LATENCY = {"fpsprobesize": "0", "analyzeduration": "1000000", "rtsp_flags":
 _IN_SEGMENTS = ("hls", "dash")
 
 
-def open_url(url: str) -> Source:
-    """A URL with a known length is a file, of which every frame counts."""
+def open_url(url: str, every_frame: bool = False) -> Source:
+    """A URL with a known length is a file. With `every_frame`, so is any that can wait for us."""
     container = open_container(url, **_LOW_LATENCY)
-    if container.duration or (
-        container.format.name not in _IN_SEGMENTS and (container.size or 0) > 0
-    ):
+    form = container.format.name
+    has_length = container.duration or (form not in _IN_SEGMENTS and (container.size or 0) > 0)
+    if has_length or (every_frame and url.lower().startswith("http") and "jpeg" not in form):
         container.close()
         return VideoFile(url)
     return Stream(url, container)
@@ -30,7 +30,7 @@ class Stream(Feed):
     def __init__(self, url: str, container: av.container.InputContainer) -> None:
         super().__init__(without_secrets(url))
         video_stream(container, self.name)
-        self._url = url
+        self._url, self.has_sound = url, bool(container.streams.audio)
         self._opened: av.container.InputContainer | None = container
 
     def connect(self) -> Frames:
@@ -45,6 +45,6 @@ class Stream(Feed):
 def _decoded(
     container: av.container.InputContainer, stream: av.VideoStream
 ) -> Iterator[tuple[float, av.VideoFrame]]:
-    for packet in container.demux(stream):
+    for packet in (each for each in packets_of(container) if each.stream.index == stream.index):
         with suppress(av.InvalidDataError):  # One broken picture does not end a stream.
-            yield from ((frame.time or 0.0, frame) for frame in packet.decode())
+            yield from ((frame.time or 0.0, frame) for frame in stream.codec_context.decode(packet))

@@ -77,6 +77,7 @@ class Feed(Realtime):
     """A camera or a stream. A thread reads it without pause and keeps only the newest frame."""
 
     patience = 10.0  # seconds without a frame before giving up
+    has_sound = False
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

@@ -12,18 +12,24 @@ REORDER_DEPTH = 8
 
 
 class Clock:
-    """Joins the pieces of a timeline whose timestamps are missing or start again."""
+    """Joins the pieces of a stream whose timestamps start again."""
 
     def __init__(self) -> None:
-        self._shift = Fraction(0)
+        self.shifts = [Fraction(0)]  # in seconds, for each piece so far
         self._next: Fraction | None = None
 
-    def __call__(self, stamp: Fraction | None, duration: Fraction) -> Fraction:
-        time = self._next or Fraction(0) if stamp is None else stamp + self._shift
+    def join(self, packet: av.Packet, duration: Fraction) -> None:
+        """Move a packet's stamps so that it follows the pieces before it."""
+        if packet.pts is None or not packet.time_base:
+            return
+        time = packet.pts * packet.time_base + self.shifts[-1]
         if self._next is not None and time < self._next - duration * REORDER_DEPTH - _RESTART:
-            self._shift, time = self._shift + self._next - time, self._next
+            self.shifts.append(self.shifts[-1] + self._next - time)
+            time = self._next
         self._next = max(time + duration, self._next or time)
-        return time
+        if ticks := round(self.shifts[-1] / packet.time_base):
+            packet.pts += ticks
+            packet.dts = None if packet.dts is None else packet.dts + ticks
 
 
 def timed(
@@ -39,11 +45,12 @@ def timed(
 def _sorted_stamps(
     frames: Iterable[av.VideoFrame], time_base: Fraction, interval: Fraction, depth: int
 ) -> Iterator[tuple[Fraction, av.VideoFrame]]:
-    clock = Clock()
+    time = -interval
     times: list[Fraction] = []
     waiting: deque[av.VideoFrame] = deque()
     for frame in frames:
-        heapq.heappush(times, clock(None if frame.pts is None else frame.pts * time_base, interval))
+        time = time + interval if frame.pts is None else frame.pts * time_base
+        heapq.heappush(times, time)
         waiting.append(frame)
         if len(waiting) > depth:
             yield heapq.heappop(times), waiting.popleft()

@@ -23,15 +23,14 @@ def shown_size(size: Size, panels: int) -> Size:
 
 
 def as_shown(image: Image, saliency: Saliency, size: Size, mirror: bool) -> tuple[Image, Saliency]:
-    scale_x, scale_y = size[0] / image.shape[1], size[1] / image.shape[0]
+    saliency = saliency.scaled(size[0] / image.shape[1], size[1] / image.shape[0])
     while min(image.shape[1] // size[0], image.shape[0] // size[1]) >= 2:
         image = halved(image)
     if image.shape[1::-1] != size:
         image = cv2.resize(image, size)
-    points = [Point(p.x * scale_x, p.y * scale_y, p.strength) for p in saliency.points]
     if not mirror:
-        return image, Saliency(saliency.map, tuple(points))
-    mirrored = (Point(size[0] - p.x, p.y, p.strength) for p in points)
+        return image, saliency
+    mirrored = (Point(size[0] - p.x, p.y, p.strength) for p in saliency.points)
     return cv2.flip(image, 1), Saliency(saliency.map[:, ::-1], tuple(mirrored))
 
 

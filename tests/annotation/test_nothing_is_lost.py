@@ -163,3 +163,13 @@ def test_a_users_exception_comes_through_and_the_work_is_kept(clip, options):
         rs.annotate(clip, "out.mp4", **options)
     assert names() == ["clip.mp4", "out.partial.mp4"]
     assert len(media.read_video("out.partial.mp4")[0]) == 9
+
+
+@pytest.mark.parametrize("name", ["a.ts", "a.flv"])
+def test_other_containers_are_called_cut_off_only_when_they_are(cli, name):
+    sound = {"audio": ["aac"], "audio_seconds": 2}
+    data = media.write_video(name, moving(40), **sound).read_bytes()
+    assert cli("annotate", name, "-o", "whole.mp4", "--model", "pct")[0] == 0
+    Path(name).write_bytes(data[: media.packet_starts(name)[25] + 101])
+    assert cli("annotate", name, "-o", "half.mp4", "--model", "pct")[0] == 3
+    assert len(media.read_video("half.mp4")[0]) >= 20

@@ -151,3 +151,26 @@ def test_a_picture_takes_one_frame_of_a_video(cli, clip):
     assert status == 1 and "one frame" in err and list(Path().iterdir()) == [clip]
     assert cli("annotate", clip, "-o", "frame.png", "--start", 0.5, "--end", 0.51)[0] == 0
     assert cv2.imread("frame.png").shape == (240, 320, 3)
+
+
+def test_joined_recordings_keep_their_sync_and_can_be_sought(monkeypatch):
+    images = [scenes.square((64, 48))] * 90
+    with monkeypatch.context() as silent:
+        silent.setattr(media, "BEEP_AT", 9)
+        first = media.write_video("a.ts", images, audio=["aac"], audio_seconds=2)
+    second = media.write_video("b.ts", images, audio=["aac"])
+    Path("in.ts").write_bytes(first.read_bytes() + second.read_bytes())
+    rs.annotate("in.ts", "out.mp4", "pct")
+    assert media.read_sound("out.mp4")[0][0] == pytest.approx(3 + media.BEEP_AT, abs=0.01)
+    assert rs.annotate("in.ts", "part.mp4", "pct", start=3.2, end=5).frames == 54
+    assert media.read_sound("part.mp4")[0][0] == pytest.approx(media.BEEP_AT - 0.2, abs=0.01)
+
+
+@pytest.mark.parametrize(("start", "end"), [(1, 2.5), (0, 2), (0, 3.5)])
+def test_an_excerpt_of_held_frames_lasts_as_long_as_asked(start, end):
+    options = {"times": [0, 3], "audio": ["aac"], "audio_seconds": 5, "options": {"bf": "0"}}
+    source = media.write_video("slides.mp4", [scenes.square()] * 2, **options)
+    rs.annotate(source, "out.mp4", "pct", start=start, end=end)
+    with av.open("out.mp4") as file:
+        video, audio = (float(each.duration * each.time_base) for each in file.streams)
+    assert (video, audio) == pytest.approx((min(end, 3.033) - start, end - start), abs=0.03)

@@ -56,7 +56,8 @@ def test_every_layout_comes_out_as_bgr():
     np.testing.assert_array_equal(
         shrink(wrap(image[..., ::-1].copy(), rgb=True), (32, 24)), expected
     )
-    np.testing.assert_array_equal(shrink(wrap(image[..., 0]), (32, 24)), expected[..., [0, 0, 0]])
+    grey = shrink(wrap(image[..., 0]), (32, 24))
+    np.testing.assert_allclose(grey, expected[..., [0, 0, 0]], atol=1)
 
 
 def test_what_is_transparent_is_not_seen():

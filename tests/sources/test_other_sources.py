@@ -76,3 +76,8 @@ def test_leaving_a_stream_early_ends_its_thread(clip):
 )
 def test_a_password_is_never_shown(url):
     assert "hunter2" not in without_secrets(url)
+
+
+def test_raw_mjpeg_is_a_video_though_it_starts_as_a_photograph():
+    Path("raw.mjpeg").write_bytes(cv2.imencode(".jpg", scenes.square())[1].tobytes() * 5)
+    assert len(list(rs.stream("raw.mjpeg", "pct"))) == 5
