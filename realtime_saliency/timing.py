@@ -4,7 +4,7 @@ import itertools
 import os
 import platform
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
@@ -13,7 +13,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from .core import Frame, Image, Saliency, SaliencyModel, Size
-from .errors import check_count, check_size
+from .errors import InputEndedEarly, check_count, check_size
 from .libraries.opencv import cv2
 from .options import PredictorOptions
 from .overlay import Overlay
@@ -98,22 +98,25 @@ class _Stopwatch(nullcontext[None]):
         return result
 
 
+def _first_frames(source: Source) -> Iterator[Frame]:
+    with closing(iter(source)) as frames, suppress(InputEndedEarly):
+        yield from itertools.islice(frames, _FRAMES // 2)
+
+
 def _time_decoding(source: Source) -> list[float]:
     """The wait for each frame while nothing else runs. The first includes opening the source."""
     stamps = [perf_counter()]
-    with closing(iter(source)) as frames:
-        stamps += [perf_counter() for _ in itertools.islice(frames, _FRAMES // 2)]
+    stamps += [perf_counter() for _ in _first_frames(source)]
     waits = (1000 * np.diff(stamps)).tolist()
     return waits[1:] or waits
 
 
 def _keep_frames(source: Source, size: Size | None) -> list[Image]:
     images: list[Image] = []
-    with closing(iter(source)) as frames:
-        for frame in itertools.islice(frames, _FRAMES // 2):
-            images.append(shrink(wrap(frame.image), size) if size else frame.image)
-            if len(images) * images[0].nbytes > _KEPT_BYTES:
-                break
+    for frame in _first_frames(source):
+        images.append(shrink(wrap(frame.image), size) if size else frame.image)
+        if len(images) * images[0].nbytes > _KEPT_BYTES:
+            break
     return images
 
 

@@ -3,6 +3,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..errors import OptionError
 from ..options import DEFAULT_GAZE_BLUR
 from . import shared
 
@@ -38,6 +39,8 @@ def run(
     from ..sinks.files import OutputFile, files_read, publishing
     from .plots import plot_evaluation, plot_file
 
+    if as_json and csv == "-":
+        raise OptionError("--json and --csv - both want standard output; give --csv a file")
     figure = plot_file(plot) if plot else None
     table = OutputFile(Path(csv)) if csv and csv != "-" else None
     dataset = Path(options["dataset"])
@@ -54,7 +57,7 @@ def run(
             table.write_bytes(result.as_csv().encode())
         if figure:
             plot_evaluation(result, figure)
-    return shared.Status.DONE
+    return shared.Status.ENDED_EARLY if result.damaged else shared.Status.DONE
 
 
 def _print(result: "Evaluation") -> None:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..errors import InputError
 from ..sources.base import Source
 
 
@@ -33,6 +32,7 @@ class Dataset:
     stimuli: list[Stimulus] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     """How many things were left out, by reason."""
+    largest_coordinate: float = 0
 
     def add(
         self,
@@ -47,17 +47,12 @@ class Dataset:
         """Attach fixations, given in pixels of `size`, which by default is the source's."""
         width, height = size or source.size()
         points = np.asarray(pixels, np.float64).reshape(-1, 2)
-        if (
-            len(points) > 4
-            and points.min() > -0.5
-            and 0 < points.max() < 1.5 < min(width, height) / 8
-        ):
-            raise InputError(f"the fixations on {name} all lie within 0 to 1; give them in pixels")
         inside = ((points >= 0) & (points < (width, height))).all(axis=1)
         self.skip("fixations outside the picture", int((~inside).sum()))
         if not inside.any():
             return self.skip("stimuli with no fixations")
         times = np.broadcast_to((0, np.inf) if spans is None else spans, points.shape)[inside]
+        self.largest_coordinate = max(self.largest_coordinate, points[inside].max())
         places = (points[inside] / (width, height)).astype(np.float32)
         return self.stimuli.append(Stimulus(name, source, width / height, places, times, by_frame))
 

@@ -34,6 +34,8 @@ def read_dataset(folder: PathLike) -> Dataset:
     if not dataset.stimuli:
         reasons = "; ".join(f"{count} {reason}" for reason, count in dataset.skipped.items())
         raise InputError(f"{root} has no stimulus with fixations ({reasons or 'no rows'})")
+    if dataset.largest_coordinate < 1.5:
+        raise InputError(f"the fixations of {root} all lie within 0 to 1; give them in pixels")
     return dataset
 
 
@@ -99,7 +101,13 @@ def _matcher(folder: Path, files: list[Path]) -> Callable[[str], Path | None]:
             if len(found := index.get(key, [])) > 1:
                 raise InputError(f"stimulus {name!r} could be {found[0]} or {found[1]}; name one")
             if found:
-                return found[0]
+                ours, theirs = (
+                    found[0].relative_to(folder).parent.name,
+                    PureWindowsPath(name).parent.name,
+                )
+                return (
+                    None if ours and theirs and ours.casefold() != theirs.casefold() else found[0]
+                )
         return None
 
     return match
@@ -129,20 +137,24 @@ def _read_dhf1k(root: Path, dataset: Dataset) -> None:
         if (folder := labels.pop(video.stem.lstrip("0"), None)) is None:
             dataset.skip("stimuli with no fixations")
             continue
-        masks = [path for path in media_files(folder, STILL_SUFFIXES) if path.stem.isdecimal()]
+        masks = [path for path in _masks_in(folder) if path.stem.isdecimal()]
         _add_masks(dataset, video.name, open_file(video), [(int(p.stem) - 1, p) for p in masks])
     dataset.skip("missing stimuli", len(labels))
 
 
 def _read_frame_folders(root: Path, dataset: Dataset) -> None:
-    for folder in _find(root, "*/fixation") + _find(root, "*/*/fixation"):
-        images = media_files(folder.parent / "images", STILL_SUFFIXES)
+    for frames in _find(root, "*/images") + _find(root, "*/*/images"):
+        images, folder = media_files(frames, STILL_SUFFIXES), frames.with_name("fixation")
         numbers = {path.stem: index for index, path in enumerate(images)}
-        masks = media_files(folder, STILL_SUFFIXES)
+        masks = _masks_in(folder)
         paired = [(numbers[path.stem], path) for path in masks if path.stem in numbers]
         dataset.skip("fixation images with no frame", len(masks) - len(paired))
         name = folder.parent.relative_to(root).as_posix()
         _add_masks(dataset, name, ImageSequence(images, ASSUMED_FPS), paired)
+
+
+def _masks_in(folder: Path) -> list[Path]:
+    return [path for path in _find(folder, "[!.]*") if path.suffix.lower() in STILL_SUFFIXES]
 
 
 def _add_masks(
@@ -164,10 +176,12 @@ def _add_masks(
 def _read_ledov(root: Path, dataset: Dataset) -> None:
     from scipy.io import loadmat, matlab
 
-    for path in _find(root, "*/Data.mat"):
-        if not (videos := _find(path.parent, "*.mp4")):
-            dataset.skip("missing stimuli")
+    for folder in filter(Path.is_dir, _find(root, "[!.]*")):
+        videos = [path for path in _find(folder, "*.mp4") if path.stem == folder.name]
+        if not (videos and (tables := _find(folder, "Data.mat"))):
+            dataset.skip("stimuli with no fixations" if videos else "missing stimuli")
             continue
+        path = tables[0]
         try:
             table = loadmat(path)["Data"]["fixdata"][0, 0].astype(float)[:, [3, 4, 1, 2]]
         except (

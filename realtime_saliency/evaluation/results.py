@@ -18,7 +18,8 @@ _RESAMPLES = 1000
 class Evaluation:
     """`models[name][metric]` is a mean over stimuli, and `intervals` has its 95% interval.
 
-    `skipped` counts what was left out, by reason. A score that needs other stimuli is NaN when
+    `skipped` counts what was left out, by reason, and `damaged` names the stimuli that were
+    scored only as far as they could be read. A score that needs other stimuli is NaN when
     there is only one.
     """
 
@@ -27,13 +28,14 @@ class Evaluation:
     shuffled_kl_errors: dict[str, float]
     per_stimulus: list[dict[str, Any]]
     skipped: dict[str, int]
+    damaged: list[str]
     stimuli: int
     frames: int
     samples: list[Sample]
 
     def as_json(self) -> dict[str, Any]:
         keys = ("models", "intervals", "shuffled_kl_errors", "skipped", "stimuli", "frames")
-        return {key: _without_nan(getattr(self, key)) for key in keys}
+        return {key: _without_nan(getattr(self, key)) for key in keys} | {"damaged": self.damaged}
 
     def as_csv(self) -> str:
         """One row for each model and stimulus."""
@@ -44,7 +46,9 @@ class Evaluation:
         return text.getvalue()
 
 
-def summarise(scorer: Scorer, names: list[str], skipped: dict[str, int]) -> Evaluation:
+def summarise(
+    scorer: Scorer, names: list[str], skipped: dict[str, int], damaged: list[str]
+) -> Evaluation:
     frames, samples = scorer.frames, list(scorer.samples.values())
     scored = np.flatnonzero(frames)
     # The bootstrap: how many times each stimulus is drawn, in each resample.
@@ -70,7 +74,7 @@ def summarise(scorer: Scorer, names: list[str], skipped: dict[str, int]) -> Eval
             for index, own in zip(scored, means, strict=True)
         ]
     return Evaluation(
-        models, intervals, errors, rows, skipped, len(scored), int(frames.sum()), samples
+        models, intervals, errors, rows, skipped, damaged, len(scored), int(frames.sum()), samples
     )
 
 

@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 def evaluate(
     dataset: PathLike,
-    models: Sequence[str | SaliencyModel] | str | SaliencyModel = (),
+    models: Sequence[str | SaliencyModel] | str | SaliencyModel | None = None,
     *,
     blur: float = DEFAULT_GAZE_BLUR,
     min_fixations: int = 1,
@@ -38,19 +38,30 @@ def evaluate(
     """
     check_number("blur", blur, 0.001, 1)
     check_count("min_fixations", min_fixations, 10**6)
-    listed = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
+    listed = (
+        ()
+        if models is None
+        else [models]
+        if isinstance(models, str) or not isinstance(models, Sequence)
+        else models
+    )
     predictors = {name: make() for name, make in predictors_for(listed, **options).items()}
     data = read_dataset(dataset)
+    damaged = []
     scorer = Scorer(data.stimuli, predictors, blur, min_fixations)
     for index, stimulus in enumerate(progress_bar(progress, "scoring", data.stimuli)):
         scorer.begin(index)
         try:
             run(stimulus.source, scorer.leader, [scorer])
-        except InputEndedEarly:
-            data.skip(f"unreadable part of {stimulus.name}")
+        except InputEndedEarly as error:
+            _log.warning("%s", error)
+            damaged.append(stimulus.name)
+        data.skip("stimuli with no scored frame", int(not scorer.frames[index]))
         data.skip("fixations on no scored frame", int(np.count_nonzero(~scorer.counted)))
     for reason, count in data.skipped.items():
         _log.warning("Left out: %d %s", count, reason)
+    if data.skipped["fixations on no scored frame"] > sum(len(s.places) for s in data.stimuli) / 2:
+        _log.warning("Most fixations met no frame. Are the times in milliseconds from each start?")
     if not scorer.samples:
         raise InputError(f"no frame of {dataset} has {min_fixations} or more fixations on it")
-    return summarise(scorer, [each.name for each in data.stimuli], dict(data.skipped))
+    return summarise(scorer, [each.name for each in data.stimuli], dict(data.skipped), damaged)

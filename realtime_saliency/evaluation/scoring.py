@@ -9,7 +9,7 @@ from ..core import Floats, Frame, Image, Saliency
 from ..kernels.jit import kernel
 from ..models.center import central_gaussian
 from ..pictures.planes import picture_of
-from ..pictures.shrink import fit, shrink
+from ..pictures.shrink import shrink_to_fit
 from ..pipeline import analyse
 from ..predictor import Predictor
 from . import metrics
@@ -111,8 +111,7 @@ class Scorer:
         """From a few evenly spaced stimuli, keep a frame some way in."""
         slot = self._index * _SAMPLES // len(self._stimuli)
         if self.frames[self._index] == (_SAMPLE_FRAME if slot in self.samples else 1):
-            picture = picture_of(frame)
-            image = shrink(picture, fit(picture.size, _SAMPLE_SIDE))
+            image = shrink_to_fit(picture_of(frame), _SAMPLE_SIDE)
             self.samples[slot] = Sample(image, self._stimulus.places[active], maps)
 
 

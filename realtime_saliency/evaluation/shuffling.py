@@ -31,7 +31,8 @@ class Shuffles:
             order = random.permutation(count)
             partners[order] = np.roll(order, 1)
         self._real = np.zeros((count, BINS))
-        self._shuffled = np.zeros((count, SHUFFLES, BINS))
+        self._shuffled = np.zeros((SHUFFLES, count, BINS))
+        self._is_paired = np.zeros((SHUFFLES, count), bool)
         self._by_cell = np.zeros((map_size, BINS), np.float32)  # over the current stimulus's frames
         self._at_fixations = np.zeros(BINS)
 
@@ -48,16 +49,20 @@ class Shuffles:
             partners = self._partners[:, stimulus]
             for partner in np.unique(partners):
                 seen = self._weights[partner] @ self._by_cell[self._cells[partner]]
-                self._shuffled[partner, partners == partner] = seen / frames
+                self._shuffled[partners == partner, partner] = seen / frames
+            self._is_paired[np.arange(SHUFFLES), partners] = True
         self._by_cell.fill(0)
         self._at_fixations.fill(0)
 
     def divergence(self, counts: NDArray[Any] | None = None) -> tuple[float, float]:
         """The mean and the standard error, with each stimulus taken `counts` times."""
-        if len(self._real) < 2:
+        if np.count_nonzero(self._real.any(axis=1)) < 2:
             return np.nan, np.nan
         counts = np.ones(len(self._real)) if counts is None else counts
-        real, shuffled = counts @ self._real, np.tensordot(counts, self._shuffled, 1)
+        # A pair counts only if both of its stimuli had a frame scored.
+        weights = self._is_paired * (counts * self._real.any(axis=1))
+        real = weights @ self._real
+        shuffled = np.matmul(weights[:, None], self._shuffled)[:, 0]
         # Half a fixation in each bin keeps an empty one from making the divergence infinite.
         p, q = ((h + 0.5) / (h + 0.5).sum(axis=-1, keepdims=True) for h in (real, shuffled))
         divergences = np.maximum((p * np.log(p / q)).sum(axis=1), 0)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import charset_normalizer
 
-from ..errors import InputError
+from ..errors import MAX_SIDE, InputError
 
 _REQUIRED = ("stimulus", "x", "y")
 _TIMES = ("startms", "durationms")
-_MISSING = {"", ".", "-", "--", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
+_MISSING = {"", ".", "-", "--", "?", "na", "n/a", "nan", "null", "none"}
 _LINES_ABOVE_HEADER = 200
 # A mark followed by exactly three digits could be a decimal one or a thousands separator.
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -34,9 +34,17 @@ class Row(NamedTuple):
 def read_table(path: Path) -> list[Row]:
     try:
         text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        lines = list(_cells(path, str(text or "")))
-    except (OSError, csv.Error) as error:
-        raise InputError(f"cannot read {path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if text is None:
+        raise InputError(f"{path} is not in an encoding that can be read; save it as CSV UTF-8")
+    lines = list(_cells(path, str(text)))
+    if lines and all(_is_unit(cell) for cell in lines[0][1][1:3]):
+        del lines[0]
+    for column in (3, 4):  # Pictures need no times, so clock times there do no harm.
+        if all(":" in cells[column] or not cells[column] for _, cells in lines):
+            for _, cells in lines:
+                cells[column] = ""
     decimal = _decimal_mark(path, lines)
     return [
         Row(cells[0], *(_number(cell, decimal, path, line) for cell in cells[1:]))
@@ -44,22 +52,33 @@ def read_table(path: Path) -> list[Row]:
     ]
 
 
+def _is_unit(cell: str) -> bool:
+    return _plain(cell) in ("px", "pixel", "pixels")
+
+
 def _cells(path: Path, text: str) -> Iterator[tuple[int, list[str]]]:
     """Each row's line number, and its cells in the order of `Row`."""
     stream = io.StringIO(text, newline=None)
     above, separator, header = _find_header(path, stream)
     columns = [header.index(name) if name in header else None for name in (*_REQUIRED, *_TIMES)]
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=False)
-    for row in reader:
-        cells = [row[at].strip() if at is not None and at < len(row) else "" for at in columns]
-        is_header_again = tuple(map(_plain, cells[1:3])) == _REQUIRED[1:]
-        if any(cell.strip() for cell in row[len(header) :]):
-            raise InputError(
-                f"{path}, line {above + reader.line_num}: {len(row)} cells under {len(header)} "
-                "headings; with decimal commas, separate the columns by semicolons"
-            )
-        if any(cells) and not is_header_again and not (row[0].startswith("#") and not cells[1]):
-            yield above + reader.line_num, cells
+    reader, line = (
+        csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True),
+        above,
+    )
+    try:
+        for row in reader:
+            line = above + reader.line_num
+            cells = [row[at].strip() if at is not None and at < len(row) else "" for at in columns]
+            if any(cell.strip() for cell in row[len(header) :]):
+                raise InputError(
+                    f"{path}, line {line}: {len(row)} cells under {len(header)} headings; "
+                    "with decimal commas, separate the columns by semicolons"
+                )
+            is_header_again = tuple(map(_plain, cells[1:3])) == _REQUIRED[1:]
+            if "".join(row).strip() and not is_header_again:
+                yield line, cells
+    except csv.Error as error:
+        raise InputError(f"{path}, line {line + 1}: a quote is not closed ({error})") from error
 
 
 def _find_header(path: Path, stream: io.StringIO) -> tuple[int, str, list[str]]:
@@ -84,29 +103,31 @@ def _plain(heading: str) -> str:
 
 def _decimal_mark(path: Path, lines: list[tuple[int, list[str]]]) -> str:
     """The mark that the file's own numbers show to be the decimal one."""
-    marked = [(n, cell) for n, cells in lines for cell in cells[1:] if "," in cell or "." in cell]
-    shown = {
-        "," if cell.rfind(",") > cell.rfind(".") else "."
-        for _, cell in marked
-        if not _EITHER_WAY.fullmatch(cell) and cell != "." and max(map(cell.count, ".,")) == 1
-    }
-    unclear = [(line, cell) for line, cell in marked if _EITHER_WAY.fullmatch(cell)]
-    if len(shown) == 1:
-        return shown.pop()
-    # With no other sign, 412.375 is a decimal, as no screen is that wide. 1.234 may be either.
-    for line, cell in unclear:
-        if max(abs(float(other.replace(",", "."))) for _, other in unclear) < 17 or shown:
-            raise InputError(
-                f"{path}, line {line}: {cell!r} may be a decimal or a thousand; "
-                "save the numbers without thousands separators and with one decimal mark"
-            )
-        break
-    return ""
+    shown, unclear = set(), []
+    for line, cells in lines:
+        for column, cell in enumerate(cells[1:]):
+            if cell == "." or max(map(cell.count, ".,")) != 1:
+                continue
+            # As a coordinate, 412.375 is a decimal, since no picture is that wide.
+            if _EITHER_WAY.fullmatch(cell) and (
+                column > 1 or abs(int(cell[:-4])) <= MAX_SIDE // 1000
+            ):
+                unclear.append((line, cell))
+            else:
+                shown.add("," if cell.rfind(",") > cell.rfind(".") else ".")
+    if len(shown) != 1 and unclear:
+        raise InputError(
+            f"{path}, line {unclear[0][0]}: {unclear[0][1]!r} may be a decimal or a thousand; "
+            "save the numbers without thousands separators and with one decimal mark"
+        )
+    return shown.pop() if len(shown) == 1 else ""
 
 
 def _number(cell: str, decimal: str, path: Path, line: int) -> float:
     """Parse a cell. With no `decimal` known, either mark is one."""
-    if cell.casefold() in _MISSING:
+    if cell.casefold() in _MISSING or re.fullmatch(
+        r"#[A-Z/0]+[!?]?", cell
+    ):  # a spreadsheet's error
         return math.nan
     grouping = {",": r"[.\s'\u2019]", ".": r"[,\s'\u2019]", "": r"[\s'\u2019]"}[decimal]
     digits = re.sub(grouping + r"(?=\d{3})", "", cell).replace(",", ".").replace("\u2212", "-")

@@ -183,3 +183,28 @@ def test_a_model_sees_every_frame_in_order_and_one_stimulus_has_no_shuffled_scor
     assert seen == pytest.approx([0, 0.1, 0.2, 0.3])
     assert result.frames == 1 and result.skipped == {"fixations on no scored frame": 1}
     assert result.as_json()["models"]["pct"]["sauc"] is None
+
+
+def test_a_stimulus_that_is_never_scored_is_counted_and_spoils_nothing():
+    for name in "abc":
+        plain(name)
+    video("set/stimuli/d.mp4")
+    with Path("set/fixations.csv").open("a") as file:
+        file.write("d.mp4,160,120,9000,100\n" * 9)
+    result = rs.evaluate("set", "pct")
+    assert result.skipped["stimuli with no scored frame"] == 1
+    assert result.models["center"]["shuffled_kl"] == pytest.approx(0, abs=1e-6)
+
+
+def test_coordinates_given_as_shares_are_refused(photographs):
+    Path("set/fixations.csv").write_text("stimulus,x,y\n000.png,0.4,0.9\n000.png,-1,-1\n")
+    with pytest.raises(rs.InputError, match="in pixels"):
+        rs.evaluate(photographs, "pct")
+
+
+def test_a_cut_off_stimulus_is_scored_as_far_as_it_goes_and_exits_3(cli):
+    plain("a")
+    whole = media.write_video("whole.mkv", FRAMES * 3, rate=10, options={"bf": "0"})
+    Path("set/stimuli/a.mp4").write_bytes(whole.read_bytes()[: media.packet_starts(whole)[6]])
+    status, out, err = cli("evaluate", "set", "--model", "pct", "--json")
+    assert status == 3 and json.loads(out)["damaged"] == ["a.mp4"] and "cut off" in err

@@ -15,6 +15,7 @@ SAME = {
     "case and units": "Stimulus, X (px), Y [px]\ncafé.jpg, 1012.5, 40\nb.jpg, 7, 8.25",
     "extra columns": "y,eye,stimulus,x\n40,L,café.jpg,1012.5\n8.25,R,b.jpg,7\n",
     "title": "Study 4, x and y\n\n,,\nstimulus,x,y\n\ncafé.jpg,1012.5,40\n,,\nb.jpg,7,8.25\n",
+    "units": "stimulus,x,y\n,[px],[px]\ncafé.jpg,1012.5,40\nb.jpg,7,8.25\n",
     "separator hint": "sep=;\nstimulus;x;y;\ncafé.jpg;1012.5;40;\nb.jpg;7;8.25;\n",
     "two files joined": "stimulus,x,y\ncafé.jpg,1012.5,40\nstimulus,x,y\nb.jpg,7,8.25\n",
 }
@@ -40,7 +41,7 @@ def test_three_decimals_are_decimals():
 
 def test_empty_cells_are_kept_as_missing():
     assert np.isnan(
-        [row.x + row.y for row in read("stimulus,x,y\na,,1\na,NA,1\na,1,.\na,1\n")]
+        [row.x + row.y for row in read("stimulus,x,y\na,,1\na,NA,1\na,#DIV/0!,1\na,1,.\na,1\n")]
     ).all()
 
 
@@ -52,6 +53,8 @@ def test_empty_cells_are_kept_as_missing():
         ("stimulus,x,y\na,1,2\na,left,2\n", "line 3: 'left' is not a number"),
         ("stimulus,x,y\na,1,5,2,5\n", "line 2: 5 cells"),
         ("stimulus;x;y\na;1.234;500\n", "'1.234' may be a decimal or a thousand"),
+        ("stimulus;x;y;start_ms\na;1.220;441;25.300\n", "may be a decimal or a thousand"),
+        ('stimulus,x,y,note\na,1,2,"blink\na,3,4,\n', "line 2: a quote is not closed"),
         ("stimulus,x,X,y\na,1,2,3\n", "two columns"),
     ],
 )
