@@ -1,6 +1,7 @@
 """The saliency models. A new one is a file here and a line in `MODELS`."""
 
 from importlib import import_module
+from numbers import Integral
 from typing import NamedTuple
 
 from ..core import Image, PathLike, SaliencyModel
@@ -66,8 +67,8 @@ def _checked(model: SaliencyModel, weights: PathLike | None) -> SaliencyModel:
         raise OptionError(
             f"expected a model's name, or an object with size, __call__ and reset; got {model!r}"
         )
-    sides = model.size if isinstance(model.size, tuple) else (model.size,) * 2
-    if len(sides) != 2 or not all(isinstance(side, int) and side > 0 for side in sides):
+    sides = model.size if isinstance(model.size, tuple | list) else (model.size,) * 2
+    if len(sides) != 2 or not all(isinstance(side, Integral) and side > 0 for side in sides):
         raise OptionError(f"a model's size is its long side or (width, height); got {model.size!r}")
     if weights is not None:
         raise OptionError("weights go with a model's name, not with a model object")

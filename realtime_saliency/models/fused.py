@@ -8,11 +8,11 @@ from ..core import Floats, Image, PathLike, SaliencyModel, Size
 from ..kernels.channelwise import channel_means, scale_channels
 from ..kernels.convolution import aligned, convolve
 from ..libraries.opencv import cv2
+from ..pictures.letterbox import Letterbox
 from ..pictures.shrink import fit, halved
 from . import network
 from .center import location_prior
 from .channels import broad_channels
-from .letterbox import Letterbox
 from .motion import Motion
 from .pct import Pct, spread, squared_sum
 from .sun import SunDog
@@ -26,11 +26,16 @@ _MEAN, _DEVIATION = 114.0, 58.0  # of ImageNet's pixels, which the body was firs
 class Fused(SaliencyModel):
     size: int | Size = SIDE
 
-    def __init__(self, weights: PathLike | None = None) -> None:
+    def __init__(
+        self,
+        weights: PathLike | None = None,
+        inputs: "Inputs | None" = None,
+        center_bias: float = CENTER_BIAS,
+    ) -> None:
         shapes: dict[str, tuple[int, ...]] = {layer.name: layer.shape for layer in network.layers()}
         shapes |= {f"{layer.name}.bias": (layer.outputs,) for layer in network.layers()}
         self._kernels = Kernels(load_weights("fused", weights, shapes))
-        self._inputs = Inputs()
+        self._inputs, self._center_bias = inputs or Inputs(), center_bias
         self._letterbox = Letterbox()
         self._content: tuple[slice, slice] | None = None
 
@@ -44,7 +49,7 @@ class Fused(SaliencyModel):
         inside = out[_quartered(content[0]), _quartered(content[1])]
         size = inside.shape[1], inside.shape[0]
         logits, _ = network.forward(self._kernels, *inputs)
-        inside[:] = _as_map(logits, size) * location_prior(size, CENTER_BIAS)
+        inside[:] = _as_map(logits, size) * location_prior(size, self._center_bias)
         return out
 
     def reset(self) -> None:

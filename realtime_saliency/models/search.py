@@ -26,6 +26,8 @@ _SPREAD = 1.2  # bins: how far the target's colours may stray from the example's
 _UNRELATED = -4.0  # nats: the least evidence that one pixel can give
 _RANGE = 6.0  # nats from the worst colour to the best; more would give one cell the whole map
 _NEIGHBOURHOOD = 1.2  # pixels over which the evidence is averaged
+_RIM_PENALTY = 1.1  # A colour nearly as common on the rim as inside is background.
+_LEAST_SHARE = 0.02  # If less of the box is left, it holds nothing but the thing.
 _EXAMPLE_SIDE = 128
 
 
@@ -79,7 +81,8 @@ def _target_density(example: Image) -> Floats:
     rim[1:-1, 1:-1] = 0
     at = tuple(bins.transpose(2, 0, 1))
     inside, outside = _density(bins, middle)[at], _density(bins, rim)[at]
-    return _density(bins, middle * (inside / (inside + outside)) ** 4)
+    own = middle * np.maximum(1 - _RIM_PENALTY * outside / inside, 0)
+    return _density(bins, own if own.sum() > _LEAST_SHARE * middle.sum() else middle)
 
 
 def _density(bins: Image, weights: Floats) -> Floats:

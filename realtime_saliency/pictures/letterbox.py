@@ -5,6 +5,7 @@ import numpy as np
 from ..core import Image
 
 _BLACK = 24  # Video black is sometimes left at 16, and compression adds a little.
+_RINGING = 6
 _MIN_CONTENT = 0.2  # of each side
 
 
@@ -15,14 +16,17 @@ class Letterbox:
     def content(self, image: Image) -> tuple[slice, slice]:
         """The rows and columns between the bars."""
         height, width = image.shape[:2]
-        if image[0].max() > _BLACK and image[:, 0].max() > _BLACK:
+        if max(image[0, 0].tolist()) > _BLACK:
             self.reset()
         else:
-            lit = np.maximum(np.maximum(image[..., 0], image[..., 1]), image[..., 2]) > _BLACK
+            brightness = np.maximum(np.maximum(image[..., 0], image[..., 1]), image[..., 2])
+            black = min(brightness[0].max(), brightness[:, 0].max(), _BLACK) + _RINGING
+            lit = brightness > black
             bars = _bar(lit, self._bars[0]), _bar(lit.T, self._bars[1])
             inside = image[bars[0] : height - bars[0], bars[1] : width - bars[1]]
             # A plain shape in the middle of a black ground is the subject, not the picture.
-            self._bars = bars if np.ptp(inside[::4, ::4], axis=(0, 1)).max() > _BLACK else (0, 0)
+            is_shape = all(bars) and np.ptp(inside[::4, ::4], axis=(0, 1)).max() <= _BLACK
+            self._bars = (0, 0) if is_shape else bars
         rows, columns = self._bars
         return slice(rows, height - rows), slice(columns, width - columns)
 

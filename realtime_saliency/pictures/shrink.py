@@ -13,8 +13,8 @@ MIN_SIDE = 16
 
 def fit(size: Size, wanted: int | Size) -> Size:
     """The size with the long side wanted. The short one is at least a quarter of it, and 16."""
-    if not isinstance(wanted, int):
-        return wanted
+    if isinstance(wanted, tuple | list):
+        return wanted[0], wanted[1]
     scale, floor = wanted / max(size), max(MIN_SIDE, wanted // 4)
     return max(floor, round(size[0] * scale)), max(floor, round(size[1] * scale))
 
@@ -30,6 +30,10 @@ def shrink(picture: Picture, size: Size) -> Image:
         whole = picture.planes[0].rows().reshape(picture.size[1], -1, 4)
         return shrink(wrap(colour.flatten(whole), picture.encoding is colour.RGBA), size)
     return cv2.transform(small, picture.encoding.to_bgr)
+
+
+def shrink_to_fit(picture: Picture, wanted: int | Size) -> Image:
+    return shrink(picture, fit(picture.size, wanted))
 
 
 def halved(image: Image) -> Image:

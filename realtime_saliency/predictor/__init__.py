@@ -14,7 +14,7 @@ from ..errors import OptionError, SaliencyError, check_count, check_number
 from ..models.weights import model_of
 from ..options import DEFAULT_SMOOTHING, MAX_POINTS, PredictorOptions
 from ..pictures.planes import Picture, wrap
-from ..pictures.shrink import fit, shrink
+from ..pictures.shrink import shrink_to_fit
 from ..pictures.stills import read_still
 from . import scene
 from .marker import Marker
@@ -22,6 +22,7 @@ from .peaks import Peak, further_peaks
 from .prior import LocationPrior
 
 _FLAT = 1e-3  # A peak this close to the mean is rounding error.
+_SMALLEST = 1e-30
 
 
 class Predictor:
@@ -61,7 +62,6 @@ class Predictor:
         self._marker = Marker(self._smoothing)
         self._size: Size | None = None
         self._time = 0.0
-        self._scene: scene.Scene | None = None
         self._map: Floats | None = None
         self._contrast = 0.0
 
@@ -72,11 +72,11 @@ class Predictor:
 
     def reset(self) -> None:
         """Start a new stream."""
-        self._scene = None
+        self._size = None
 
     def shrink(self, picture: Picture) -> Image:
         """The first half of a call, and the only one that touches every pixel."""
-        return shrink(picture, fit(picture.size, self._model.size))
+        return shrink_to_fit(picture, self._model.size)
 
     def analyse(self, small: Image, size: Size, time: float | None) -> Saliency:
         """The second half of a call: from the small copy of a picture of `size`."""
@@ -85,9 +85,10 @@ class Predictor:
         time = check_number("time", time, -math.inf)
         elapsed, self._time = time - self._time, time
         seen = self._observe(small, size, elapsed)
-        values = self._prior.apply(self._run_model(small, time))
+        own, stands_out = self._run_model(small, time)
+        values = self._prior.apply(own)
         total = float(values.sum())
-        if not (seen.contrast and total > 0):
+        if not (seen.contrast and stands_out and total > _SMALLEST):
             self._map = None
             return Saliency(np.full(values.shape, 1 / values.size, np.float32), ())
 
@@ -105,8 +106,8 @@ class Predictor:
     def _observe(self, small: Image, size: Size, elapsed: float) -> scene.Observation:
         """Look at the picture itself, and forget the past if it does not continue it."""
         glimpse = scene.glimpse_of(small)
-        starts = self._scene is None or size != self._size or elapsed < 0
-        if starts or self._scene is None:
+        starts = size != self._size or elapsed < 0
+        if starts:
             self._scene, self._size = scene.Scene(glimpse), size
         seen = self._scene.observe(glimpse, max(elapsed, 0))
         if starts or seen.is_cut:
@@ -114,14 +115,22 @@ class Predictor:
             self._map = None
         return seen
 
-    def _run_model(self, small: Image, time: float) -> Floats:
-        values = np.asarray(self._model(small, time), np.float32, order="C")
-        if not (values.ndim == 2 and values.size and values.min() >= 0 and values.max() < 1e30):
-            raise SaliencyError(
-                f"the model {self.name} must return a 2-D map of finite, "
-                f"non-negative numbers; got shape {values.shape}"
+    def _run_model(self, small: Image, time: float) -> tuple[Floats, bool]:
+        """The map with its peak at 1, and whether it has a peak at all."""
+        values = self._model(small, time)
+        is_map = isinstance(values, np.ndarray) and values.ndim == 2 and values.size
+        low, high = (float(values.min()), float(values.max())) if is_map else (0.0, 0.0)
+        if not (is_map and 0 <= low <= high < math.inf):
+            got = (
+                f"values from {low:g} to {high:g}"
+                if is_map
+                else getattr(values, "shape", type(values))
             )
-        return values
+            raise SaliencyError(
+                f"the model {self.name} must return a 2-D array of finite, non-negative numbers; "
+                f"got {got}"
+            )
+        return np.asarray(values / (high or 1), np.float32, order="C"), high - low > _FLAT * high
 
     def _points(self, values: Floats, first: Peak, size: Size) -> tuple[Point, ...]:
         peaks = [first]
@@ -143,13 +152,16 @@ def predictors_for(
     """Makers of several predictors, by name. Weights go to the model that they are for."""
     weights = options.pop("weights", None)
     owner = None if weights is None else model_of(weights)
-    choices = choices or [owner or models.DEFAULT_MODEL]
-    if owner and owner not in choices:
+    if owner and choices and owner not in choices:
         raise OptionError(f"{weights} holds weights for {owner}, which is not among the models")
+    if not choices:
+        options["weights"] = weights
+        alone = partial(Predictor, **options)
+        return {alone().name: alone}
     makers: dict[str, Callable[[], Predictor]] = {}
     for index, model in enumerate(choices):
         name = models.name_of(model)
-        if name in makers and not isinstance(model, str):
+        if not isinstance(model, str) and (name in makers or name in models.MODELS):
             name = f"{name}-{index + 1}"
         own: PredictorOptions = {**options, "weights": weights if model == owner else None}
         makers[name] = partial(Predictor, model, **own)

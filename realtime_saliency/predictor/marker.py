@@ -8,6 +8,7 @@ from .peaks import Peak, highest_peak, peak_near
 _RIVAL = 1.15  # Another hill must be this much higher to take the marker,
 _RIVAL_AT_ONCE = 2.0  # and this much just after a jump, or while nothing in the picture moves.
 _DWELL = 1.0  # seconds over which the first threshold returns
+_GONE, _BLINK = 0.2, 0.05  # A hill this far below the top, for this many seconds, has gone.
 _PURSUIT = 0.25  # the time constant of following a hill, as a share of the smoothing
 _SETTLED = 4.0  # smoothing constants after the last movement
 
@@ -16,7 +17,7 @@ class Marker:
     def __init__(self, smoothing: float) -> None:
         self._smoothing = smoothing
         self._at: Peak | None = None
-        self._since_jump = math.inf
+        self._since_jump, self._empty_for = math.inf, 0.0
 
     def follow(self, values: Floats, newest: Floats, elapsed: float, still_for: float) -> Peak:
         """The smoothed `values` choose the hill. They trail a moving one, so `newest` places it."""
@@ -30,18 +31,23 @@ class Marker:
             return (
                 self._jump(best) if best.value > _RIVAL_AT_ONCE * here else Peak(at.x, at.y, here)
             )
-        near = peak_near(values, at.x, at.y)
+        near, fresh = peak_near(values, at.x, at.y), peak_near(newest, at.x, at.y)
+        freshest = highest_peak(newest)
+        self._empty_for = self._empty_for + elapsed if fresh.value < _GONE * freshest.value else 0.0
+        if self._empty_for > _BLINK:
+            return self._jump(freshest._replace(value=best.value))
         recency = max(0.0, 1 - self._since_jump / _DWELL)
-        if best.value > near.value * (_RIVAL + (_RIVAL_AT_ONCE - _RIVAL) * recency):
+        is_rival = best.value > near.value * (_RIVAL + (_RIVAL_AT_ONCE - _RIVAL) * recency)
+        if is_rival and newest[int(best.y), int(best.x)] > fresh.value / _RIVAL_AT_ONCE:  # no trail
             return self._jump(best)
         pull = 1 - math.exp(-elapsed / (_PURSUIT * self._smoothing))
-        x, y, _ = peak_near(newest, at.x, at.y)
-        self._at = Peak(at.x + pull * (x - at.x), at.y + pull * (y - at.y), near.value)
+        x, y = at.x + pull * (fresh.x - at.x), at.y + pull * (fresh.y - at.y)
+        self._at = Peak(x, y, max(near.value, min(fresh.value, best.value)))
         return self._at
 
     def reset(self) -> None:
         self._at = None
 
     def _jump(self, peak: Peak) -> Peak:
-        self._at, self._since_jump = peak, 0.0
+        self._at, self._since_jump, self._empty_for = peak, 0.0, 0.0
         return peak

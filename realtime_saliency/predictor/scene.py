@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..core import Image
 from ..kernels.jit import helper, kernel
 from ..libraries.opencv import cv2
+from ..pictures.letterbox import Letterbox
 from ..pictures.shrink import MIN_SIDE, halved
 
 _SIDE = 64
@@ -39,6 +40,7 @@ class Scene:
         self._usual_mismatch = 0.0
         self._resting = first.copy()  # the picture when something last moved
         self._still_for = math.inf
+        self._letterbox = Letterbox()  # The edge of a bar is nothing to see.
         self._counts = np.empty(256, np.int32)
 
     def observe(self, image: Image, elapsed: float) -> Observation:
@@ -48,6 +50,8 @@ class Scene:
         if is_cut or _beyond_noise(rows, self._resting.reshape(rows.shape), 0, 0, counts) > 0:
             self._resting[:] = image
             self._still_for = math.inf if is_cut else 0.0
+        content = np.ascontiguousarray(image[self._letterbox.content(image)])
+        rows = content.reshape(len(content), -1)
         contrast = _beyond_noise(rows, rows, _REACH, 1, counts) / _FULL
         return Observation(min(max(contrast, 0.0), 1.0), is_cut, self._still_for)
 
@@ -104,7 +108,7 @@ def _beyond_noise(a: Image, b: Image, reach: int, step: int, counts: NDArray[np.
         below += counts[level]
         level += 1
     # Levels are whole numbers, so interpolate within one. Level 0 is half as wide as the rest.
-    within = (total / 2 - below) / counts[level]
+    within = (total / 2 - below) / max(counts[level], 1)
     median = level - 0.5 + within if level else within / 2
     largest = max(_largest_difference(a, b, 0, reach), _largest_difference(a, b, reach, 0))
     return largest - _FLOOR - min(_NOISE_IN_MEDIANS * median, _MAX_NOISE)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core import PathLike
-from ..errors import check_choice
+from ..errors import OptionError, check_choice, check_number
 from ..libraries import require_extra
 from ..models import LEARNED
 from ..models.weights import encode_weights
@@ -28,6 +28,9 @@ def train(
     (patterns such as "osie/15*") apply to `fused`.
     """
     check_choice("model to train", model, LEARNED)
+    check_number("seed", seed, 0, 2**32)
+    if model != "fused" and (steps is not None or leave_out):
+        raise OptionError("--steps and --leave-out apply to fused only")
     folders = [Path(folder) for folder in data]
     file = OutputFile(Path(output))
     with publishing([file], overwrite=overwrite):

@@ -12,7 +12,7 @@ from ..evaluation.gaze import Stimulus
 from ..evaluation.layouts import read_dataset
 from ..models.motion import LAG
 from ..pictures.planes import picture_of
-from ..pictures.shrink import fit, shrink
+from ..pictures.shrink import shrink_to_fit
 from ..progress import progress_bar
 
 _log = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ def _sample(stimulus: Stimulus, interval: float) -> Iterator[Example]:
         if frame.time < due - (LAG if earlier is None else 0) - 1e-6:
             continue
         picture = picture_of(frame)
-        image = shrink(picture, fit(picture.size, min(_SIDE, max(picture.size))))
+        image = shrink_to_fit(picture, min(_SIDE, max(picture.size)))
         if earlier is None and not stimulus.source.still:
             earlier, due = image, frame.time + LAG
             continue

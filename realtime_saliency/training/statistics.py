@@ -18,7 +18,7 @@ from ..libraries.opencv import cv2
 from ..models import pca, sun
 from ..models.channels import broad_channels, opponent_channels
 from ..pictures.planes import wrap
-from ..pictures.shrink import fit, shrink
+from ..pictures.shrink import shrink_to_fit
 from ..pictures.stills import read_still
 from ..progress import progress_bar
 from ..sources.folders import STILL_SUFFIXES, media_files
@@ -41,8 +41,7 @@ def fit_statistics(
     paths = [path for folder in folders for path in media_files(folder, STILL_SUFFIXES, deep=True)]
     pictures = []
     for index in progress_bar(progress, "reading", random.permutation(len(paths))[:MAX_PICTURES]):
-        picture = wrap(read_still(paths[index]))
-        pictures.append(shrink(picture, fit(picture.size, _SIDE)))
+        pictures.append(shrink_to_fit(wrap(read_still(paths[index])), _SIDE))
     if not any(np.ptp(picture, axis=(0, 1)).any() for picture in pictures):
         raise InputError("every picture is blank, so there is nothing to learn")
     _log.info("Fitting %s to %d pictures.", model, len(pictures))
@@ -71,18 +70,13 @@ def _fit_each(features: Floats, progress: bool, prefix: str = "") -> dict[str, A
     return {f"{prefix}sigma": sigma, f"{prefix}theta": theta}
 
 
-def _resized(picture: Image, side: Any) -> Image:
-    whole = wrap(picture)
-    return shrink(whole, fit(whole.size, side))
-
-
 def _dithered(values: Any, random: np.random.Generator, level: float = _SENSOR_NOISE) -> Floats:
     return values + level * random.standard_normal(values.shape, np.float32)
 
 
 def _fit_dog(pictures: list[Image], random: np.random.Generator, progress: bool) -> dict[str, Any]:
     def samples(extract: Any) -> Floats:
-        stacks = (extract(_resized(picture, sun.SunDog.size)) for picture in pictures)
+        stacks = (extract(shrink_to_fit(wrap(picture), sun.SunDog.size)) for picture in pictures)
         rows = [stack.transpose(1, 0, 2).reshape(stack.shape[1], -1) for stack in stacks]
         return np.hstack([row[:, :: 1 + len(pictures) // 100] for row in rows])
 
@@ -102,7 +96,7 @@ def _fit_ica(pictures: list[Image], random: np.random.Generator, progress: bool)
 
     each, samples = -(-_PATCHES // len(pictures)), []
     for picture in pictures:
-        values = sun.standardised(_resized(picture, _ICA_SIDE))
+        values = sun.standardised(shrink_to_fit(wrap(picture), _ICA_SIDE))
         windows = sliding_window_view(values, (sun.PATCH, sun.PATCH, 3))
         y, x = (random.integers(side, size=each) for side in windows.shape[:2])
         samples.append(windows[y, x].reshape(each, -1))

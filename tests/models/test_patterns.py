@@ -116,3 +116,12 @@ def test_black_bars_draw_no_heat(bars):
 def test_a_thing_on_a_black_ground_is_not_taken_for_bars(at):
     image = scenes.square(at=at, colour=(255,) * 3, ground=(0, 0, 0))
     assert scenes.distance(rs.predict(image, "fused").top, np.multiply(at, (320, 240))) < 22
+
+
+@pytest.mark.parametrize("ground", [0, 128, 255])
+@pytest.mark.parametrize("colour", [(0, 0, 0), (40, 70, 110), (255, 255, 255)])
+def test_a_product_shot_on_any_ground_finds_the_product(ground, colour):
+    if colour[0] == ground:
+        colour = scenes.GREY
+    image = scenes.discs([(200, 300)], [colour], ground=(ground,) * 3)
+    assert scenes.distance(rs.predict(image, target=image[260:340, 160:240]).top, (200, 300)) < 18

@@ -128,3 +128,15 @@ def test_a_model_that_breaks_the_protocol_is_named(result):
 
     with pytest.raises(rs.SaliencyError, match="Broken must return"):
         rs.predict(scenes.square(), Broken())
+
+
+@pytest.mark.parametrize(("level", "noise"), [(255, 0), (14, 3), (40, 4)])
+@pytest.mark.parametrize("bars", [((60, 60), (0, 0)), ((0, 0), (80, 80))])
+def test_black_bars_around_nothing_are_nothing(level, noise, bars):
+    inside = scenes.noisy(np.full((360, 480, 3), level), noise, 0)
+    assert rs.predict(np.pad(inside, (*bars, (0, 0)))).top is None
+
+
+def test_a_prior_alone_makes_no_point():
+    absent = np.full((8, 8, 3), (255, 0, 0), np.uint8)
+    assert rs.predict(scenes.square(), target=absent, center_bias=1).top is None

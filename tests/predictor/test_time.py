@@ -94,3 +94,11 @@ def test_a_result_is_not_changed_by_later_frames():
     kept = first.map.copy()
     predictor(np.roll(scenes.texture(0), 3, 1))
     np.testing.assert_array_equal(first.map, kept)
+
+
+@pytest.mark.parametrize("model", ["fused", "pct"])
+def test_the_marker_never_falls_back_onto_a_trail(model):
+    predictor = rs.Predictor(model)
+    for step in range(-20, 22):
+        place = (100 + 20 * max(step, 0), 200)
+        assert scenes.distance(predictor(scenes.discs([place], [scenes.RED])).top, place) < 60
