@@ -19,7 +19,10 @@ from .sun import SunDog
 from .weights import Weights, load_weights
 
 SIDE = 256
-CENTER_BIAS = 1.0
+# The location prior and the sharpening were chosen by cross-validation on video.
+CENTER_BIAS = 1.5
+_RESTING_SHARE, _RESTING_BIAS = 0.05, 4.0  # Some gaze rests near the middle, whatever is there.
+_SHARPENING = 1.2
 _MEAN, _DEVIATION = 114.0, 58.0  # of ImageNet's pixels, which the body was first trained on
 
 
@@ -50,6 +53,9 @@ class Fused(SaliencyModel):
         size = inside.shape[1], inside.shape[0]
         logits, _ = network.forward(self._kernels, *inputs)
         inside[:] = _as_map(logits, size) * location_prior(size, self._center_bias)
+        if self._center_bias:
+            resting = location_prior(size, _RESTING_BIAS)
+            inside += resting * (_RESTING_SHARE * inside.sum() / resting.sum())
         return out
 
     def reset(self) -> None:
@@ -64,9 +70,9 @@ class Inputs:
         self._pct, self._sun, self._motion = Pct(), SunDog(), Motion()
 
     def __call__(self, image: Image, time: float) -> tuple[Floats, Floats]:
-        small = _cue_sized(image)
+        half = halved(image)
+        small, motion = halved(half), halved(self._moved(half, time))
         planes = broad_channels(small)
-        motion = self._motion(planes[:, 0], time)
         cues = [
             _against_mean(spread(squared_sum(planes, self._pct.pulses(planes))), 1e-3),
             _against_mean(self._sun.rarity(small), 1.0),
@@ -81,10 +87,14 @@ class Inputs:
 
     def remember(self, image: Image, time: float) -> None:
         """Take in an earlier frame, for the motion of the next."""
-        self._motion(broad_channels(_cue_sized(image))[:, 0], time)
+        self._moved(halved(image), time)
 
     def reset(self) -> None:
         self._motion.reset()
+
+    def _moved(self, half: Image, time: float) -> Floats:
+        # At twice the cues' size, lips and eyes still show.
+        return self._motion(cv2.cvtColor(half, cv2.COLOR_BGR2GRAY).astype(np.float32), time)
 
 
 class Kernels:
@@ -121,17 +131,15 @@ class Kernels:
 def _as_map(logits: Floats, size: Size) -> Floats:
     summed = np.einsum("yxr->yx", np.exp(logits - logits.max()))
     # Interpolating the logarithm keeps peaks round and the map positive.
-    return np.exp(cv2.resize(np.log(summed + 1e-20), size, interpolation=cv2.INTER_CUBIC))
+    return np.exp(
+        cv2.resize(_SHARPENING * np.log(summed + 1e-20), size, interpolation=cv2.INTER_CUBIC)
+    )
 
 
 def _in_whole_cells(image: Image) -> Image:
     size = image.shape[1], image.shape[0]
     wanted = tuple(round(side / network.STRIDE) * network.STRIDE for side in fit(size, SIDE))
     return image if wanted == size else cv2.resize(image, wanted, interpolation=cv2.INTER_CUBIC)
-
-
-def _cue_sized(image: Image) -> Image:
-    return halved(halved(image))
 
 
 def _quartered(pixels: slice) -> slice:

@@ -1,6 +1,9 @@
 """Shrinking by area: each small pixel is the mean of the part of the picture that it covers."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core import Floats, Image, Size
 from ..kernels.jit import helper, kernel
@@ -36,7 +39,7 @@ def shrink_to_fit(picture: Picture, wanted: int | Size) -> Image:
     return shrink(picture, fit(picture.size, wanted))
 
 
-def halved(image: Image) -> Image:
+def halved(image: NDArray[Any]) -> NDArray[Any]:
     """Half the size, which OpenCV does far faster than any other ratio."""
     return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 

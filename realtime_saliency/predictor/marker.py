@@ -5,11 +5,11 @@ import math
 from ..core import Floats
 from .peaks import Peak, highest_peak, peak_near
 
-_RIVAL = 1.15  # Another hill must be this much higher to take the marker,
-_RIVAL_AT_ONCE = 2.0  # and this much just after a jump, or while nothing in the picture moves.
-_DWELL = 1.0  # seconds over which the first threshold returns
-_GONE, _BLINK = 0.2, 0.05  # A hill this far below the top, for this many seconds, has gone.
-_PURSUIT = 0.25  # the time constant of following a hill, as a share of the smoothing
+# How much higher another hill must be to take the marker.
+_RIVAL, _RIVAL_AFTER_A_JUMP, _RIVAL_WHEN_STILL = 1.2, 3.5, 2.0
+_DWELL = 1.5  # seconds after a jump over which the usual threshold returns
+_GONE, _BLINK = 0.15, 0.08  # A hill this far below the top, for this many seconds, has gone.
+_PURSUIT = 0.15  # the time constant of following a hill, as a share of the smoothing
 _SETTLED = 4.0  # smoothing constants after the last movement
 
 
@@ -28,17 +28,18 @@ class Marker:
         self._since_jump += elapsed
         if still_for > _SETTLED * self._smoothing:
             here = float(values[int(at.y), int(at.x)])
-            return (
-                self._jump(best) if best.value > _RIVAL_AT_ONCE * here else Peak(at.x, at.y, here)
-            )
+            if best.value > _RIVAL_WHEN_STILL * here:
+                return self._jump(best)
+            return at._replace(value=here)
         near, fresh = peak_near(values, at.x, at.y), peak_near(newest, at.x, at.y)
         freshest = highest_peak(newest)
         self._empty_for = self._empty_for + elapsed if fresh.value < _GONE * freshest.value else 0.0
         if self._empty_for > _BLINK:
             return self._jump(freshest._replace(value=best.value))
         recency = max(0.0, 1 - self._since_jump / _DWELL)
-        is_rival = best.value > near.value * (_RIVAL + (_RIVAL_AT_ONCE - _RIVAL) * recency)
-        if is_rival and newest[int(best.y), int(best.x)] > fresh.value / _RIVAL_AT_ONCE:  # no trail
+        is_rival = best.value > near.value * (_RIVAL + (_RIVAL_AFTER_A_JUMP - _RIVAL) * recency)
+        is_a_trail = newest[int(best.y), int(best.x)] < fresh.value / 2
+        if is_rival and not is_a_trail:
             return self._jump(best)
         pull = 1 - math.exp(-elapsed / (_PURSUIT * self._smoothing))
         x, y = at.x + pull * (fresh.x - at.x), at.y + pull * (fresh.y - at.y)

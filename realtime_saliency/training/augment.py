@@ -72,7 +72,7 @@ def with_made_motion(view: Example, random: np.random.Generator) -> Example:
         radii = random.uniform(0.04, 0.14, 2) * SIDE
         mask = np.zeros((height, width), np.uint8)
         cv2.ellipse(mask, (centre.tolist(), (2 * radii).tolist(), 0), 1, -1)
-        earlier = cv2.copyTo(moved(2.5, 1), mask, earlier.copy())
+        earlier = cv2.copyTo(moved(random.uniform(0.3, 3), 1), mask, earlier.copy())
         on_it = np.hypot(*((places * (width, height) - centre) / radii).T) < 1
         places = np.vstack([places, places[on_it], places[on_it]])
     return view._replace(places=places, earlier=earlier)

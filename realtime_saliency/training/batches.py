@@ -14,7 +14,7 @@ from .examples import Example
 from .patterns import search_display
 
 BATCH = 16
-_SIZES = [(SIDE, SIDE * 9 // 16)] * 7 + [(SIDE, SIDE * 3 // 4)] * 2 + [(SIDE * 9 // 16, SIDE)]
+_SIZES = [(SIDE, SIDE * 9 // 16)] * 8 + [(SIDE, SIDE * 3 // 4), (SIDE * 9 // 16, SIDE)]
 _PATTERN_SHARE = 0.07
 _GAZE_BLUR = 0.018 * SIDE / STRIDE  # in cells
 
@@ -33,8 +33,8 @@ class Batches:
     def __init__(self, groups: list[list[Example]], seed: int) -> None:
         self._random = np.random.default_rng(seed)
         self._groups = groups
-        # A clip counts for a few photographs only, or the network learns it by heart.
-        weights = np.sqrt([len(group) for group in groups])
+        # A clip counts for less than its frames, or the network learns it by heart.
+        weights = np.array([len(group) for group in groups]) ** 0.75
         self._chances = weights / weights.sum()
         self._inputs = Inputs()
 

@@ -19,10 +19,10 @@ from .batches import Batch, Batches
 from .examples import Example, load_examples
 from .teacher import FEATURES, with_features
 
-_STEPS_PER_STIMULUS, _MIN_STEPS, _MAX_STEPS = 5, 1500, 10_000
-_HEAD_RATE, _BODY_RATE, _SHARPNESS_RATE = 3e-3, 1.5e-3, 1e-2
+_STEPS_PER_STIMULUS, _MIN_STEPS, _MAX_STEPS = 1.5, 2000, 10_000
+_HEAD_RATE, _BODY_RATE, _SHARPNESS_RATE = 3e-3, 1e-3, 1e-2
 _WEIGHT_DECAY = 0.05
-_IMITATION = 6.0
+_IMITATION = 4.0
 
 
 def fit_fused(
@@ -34,7 +34,7 @@ def fit_fused(
     readout = Readout()
     readout.load_pretrained()
     groups = with_features(load_examples(folders, leave_out, progress), progress)
-    usual = min(max(_STEPS_PER_STIMULUS * len(groups), _MIN_STEPS), _MAX_STEPS)
+    usual = min(max(round(_STEPS_PER_STIMULUS * len(groups)), _MIN_STEPS), _MAX_STEPS)
     optimise(readout, groups, seed, steps or usual, progress)
     return readout.export()
 
