@@ -1,0 +1,133 @@
+"""Regenerate the pictures in this folder with the product itself: python assets/make.py
+
+Needs matplotlib and scikit-image, whose public-domain photographs are credited in README.md here.
+"""
+
+import csv
+from pathlib import Path
+
+import cv2
+import numpy as np
+from matplotlib.figure import Figure
+from PIL import Image
+from skimage import data
+
+import realtime_saliency as rs
+from realtime_saliency.models import MODELS
+
+HERE = Path(__file__).parent
+TILE = (288, 216)
+
+
+def photographs() -> list[np.ndarray]:
+    camera = np.dstack([data.camera()] * 3)
+    crops = (
+        data.astronaut()[:384],
+        camera[40:424],
+        data.chelsea()[:, 25:425],
+    )
+    return [np.ascontiguousarray(crop[..., ::-1]) for crop in crops]
+
+
+def labelled(image: np.ndarray, text: str) -> np.ndarray:
+    strip = np.full((26, image.shape[1], 3), 255, np.uint8)
+    cv2.putText(strip, text, (2, 19), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (0, 0, 0), 1, cv2.LINE_AA)
+    return np.vstack([strip, image])
+
+
+def animation() -> None:
+    """The demo scene, beside a slow pan across each photograph in turn."""
+    overlay, predictor, frames = rs.Overlay(), rs.Predictor(), []
+    stills = [cv2.resize(each, (480, 360), interpolation=cv2.INTER_AREA) for each in photographs()]
+    for frame, saliency in rs.stream("demo", size=(512, 288), fps=12.5):
+        shot, progress = divmod(frame.time / 2, 1)
+        view = stills[int(shot)][20:308, round(96 * progress) :][:, :384]
+        panels = (
+            overlay.draw(frame.image, saliency),
+            overlay.draw(view, predictor(view, frame.time)),
+        )
+        frames.append(Image.fromarray(np.hstack(panels)[..., ::-1]))
+    frames[0].save(
+        HERE / "demo.webp", save_all=True, append_images=frames[1:], duration=80, quality=70
+    )
+
+
+def gallery() -> None:
+    stills = [cv2.resize(each, TILE, interpolation=cv2.INTER_AREA) for each in photographs()[:2]]
+    tiles = [labelled(np.hstack(stills), "the pictures")]
+    for name in MODELS:
+        drawn = [rs.Overlay().draw(still, rs.predict(still, name)) for still in stills]
+        tiles.append(labelled(np.hstack(drawn), name))
+    spaced = [np.pad(tile, ((0, 0), (4, 4), (0, 0)), constant_values=255) for tile in tiles]
+    rows = [np.hstack(spaced[first : first + 2]) for first in range(0, len(spaced), 2)]
+    cv2.imwrite(str(HERE / "models.jpg"), np.vstack(rows), [cv2.IMWRITE_JPEG_QUALITY, 85])
+
+
+def search_displays() -> None:
+    random = np.random.default_rng(3)
+    places = (np.mgrid[:5, :4].reshape(2, -1).T + random.uniform(0.35, 0.65, (20, 2))) * (128, 120)
+    is_odd = np.arange(20) == 13
+
+    def display(angles: np.ndarray, colours: np.ndarray, shift: float = 0) -> np.ndarray:
+        image = np.full((480, 640, 3), 128, np.uint8)
+        for place, angle, colour in zip(
+            places + shift * is_odd[:, None], angles, colours, strict=True
+        ):
+            half = 30 * np.array([np.sin(np.radians(angle)), -np.cos(np.radians(angle))])
+            ends = np.rint([place - half, place + half]).astype(int).tolist()
+            cv2.line(image, *ends, colour.tolist(), 8, cv2.LINE_AA)
+        return image
+
+    upright, white = np.zeros(20), np.full((20, 3), 255)
+    red_in_green = np.where(is_odd[:, None], (32, 32, 208), (32, 208, 32))
+    hues = np.uint8([[(9 * step, 220, 220) for step in random.permutation(20)]])
+    many = cv2.cvtColor(hues, cv2.COLOR_HSV2BGR)[0]
+    cases = {
+        "pct: colour": (rs.Predictor("pct"), [display(upright, red_in_green)]),
+        "pct: orientation": (rs.Predictor("pct"), [display(90 * is_odd, white)]),
+        "pct-motion: one bar moves": (
+            rs.Predictor("pct-motion"),
+            [display(upright, white, shift) for shift in range(-12, 1)],
+        ),
+        "sun-ica: tilted among vertical": (rs.Predictor("sun-ica"), [display(30 * is_odd, white)]),
+        "sun-ica: the reverse": (rs.Predictor("sun-ica"), [display(30 * ~is_odd, white)]),
+        "--target: one colour of 20": (
+            rs.Predictor(target=np.full((8, 8, 3), many[13])),
+            [display(upright, many)],
+        ),
+    }
+    tiles = []
+    for title, (predictor, frames) in cases.items():
+        drawn = rs.Overlay(opacity=0.45).draw(frames[-1], [predictor(each) for each in frames][-1])
+        tile = labelled(cv2.resize(drawn, (360, 270), interpolation=cv2.INTER_AREA), title)
+        tiles.append(np.pad(tile, ((0, 0), (4, 4), (0, 0)), constant_values=255))
+    sheet = np.vstack([np.hstack(tiles[:3]), np.hstack(tiles[3:])])
+    cv2.imwrite(str(HERE / "search.jpg"), sheet, [cv2.IMWRITE_JPEG_QUALITY, 88])
+
+
+def table_in(page: str, first_heading: str) -> list[dict[str, str]]:
+    """A table of the docs, where each measured figure stands once."""
+    text = (HERE.parent / "docs" / page).read_text().replace("`", "")
+    lines = text[text.index(f"| {first_heading} |") :].split("\n\n")[0].splitlines()
+    rows = csv.DictReader([lines[0], *lines[2:]], delimiter="|")
+    return [{key.strip(): cell.strip() for key, cell in row.items()} for row in rows]
+
+
+def accuracy_against_speed() -> None:
+    times = {row["Run"]: float(row["1920x1080"]) for row in table_in("performance.md", "Run")}
+    figure = Figure((10, 4.2), layout="constrained")
+    for axes, column in zip(figure.subplots(1, 2), ("Clips NSS", "Toronto sAUC"), strict=True):
+        for index, row in enumerate(table_in("models.md", "Model")):
+            place = times[row["Model"]], float(row[column])
+            axes.plot(*place, "oDs"[index % 3], label=row["Model"], color=f"C{index % 10}")
+        axes.set(xscale="log", xlabel="ms per 1080p frame, with its overlay", ylabel=column)
+        axes.set_xticks((0.3, 0.5, 1, 2, 5), ("0.3", "0.5", "1", "2", "5"))
+        axes.minorticks_off()
+        axes.grid(alpha=0.3)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")
+    figure.savefig(HERE / "accuracy-speed.png", dpi=100)
+
+
+if __name__ == "__main__":
+    for make in (animation, gallery, search_displays, accuracy_against_speed):
+        make()
