@@ -43,7 +43,7 @@ class Without(Inputs):
 
 def variants(weights: Path) -> list[Fused]:
     models = {
-        "fused": Fused(weights),
+        "every input": Fused(weights),
         "without the picture": Fused(weights, Without("picture")),
         "without PCT": Fused(weights, Without("pct")),
         "without SUN": Fused(weights, Without("sun")),
@@ -84,7 +84,7 @@ def main(data: Path, work: Path) -> None:
         photographs += [row for row in rows if row["stimulus"] in HELD_OUT_PHOTOGRAPHS]
     report("Clips", clips)
     report("Photographs", photographs)
-    scores = sorted((row["nss"], row["stimulus"]) for row in clips if row["model"] == "fused")
+    scores = sorted((row["nss"], row["stimulus"]) for row in clips if row["model"] == "every input")
     print("\nNSS by clip:", ", ".join(f"{name} {score:.2f}" for score, name in scores))
 
 

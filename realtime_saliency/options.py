@@ -12,6 +12,7 @@ QUALITIES: tuple[Quality, ...] = get_args(Quality)
 DEFAULT_SMOOTHING = 0.25  # seconds
 DEFAULT_OPACITY = 0.6
 DEFAULT_GAZE_BLUR = 0.03  # of the picture's width
+STANDARD_OUTPUT = "-"
 MAX_POINTS, MAX_JOBS = 100, 256
 
 

@@ -50,7 +50,7 @@ def bench(
         for size in sizes or usual:
             if size:
                 check_size("a size", *size)
-            opened = open_source(source, size)
+            opened = open_source(source, None if Path(str(source)).is_file() else size)
             opened.decoder_threads = threads
             decode, images = _time_decoding(opened), _keep_frames(opened, size)
             for name, make in makers.items():

@@ -6,18 +6,20 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass
+from inspect import signature
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from .. import interrupts
 from ..core import PathLike
 from ..errors import InputEndedEarly, InputError, OptionError, SaliencyError, check_count
-from ..options import MAX_JOBS, PredictorOptions
+from ..options import MAX_JOBS, STANDARD_OUTPUT
 from ..pictures.stills import still_size
 from ..predictor import Predictor
 from ..progress import progress_bar
 from ..sinks import points as points_files
 from ..sinks.files import OutputFile, check_apart, files_read
+from ..sinks.provenance import is_from_another_input
 from ..sources.folders import MEDIA_SUFFIXES, OUR_MARK, STILL_SUFFIXES, media_files
 from ..sources.names import DEMO, is_url
 from .naming import distinct_stems, means_folder, output_name
@@ -74,7 +76,8 @@ def annotate_batch(
         (file for job in planned for file in job.files()), paths + files_read(None, options)
     )
     # A wrong option is one error, not one for each file.
-    Predictor(model, **{k: v for k, v in options.items() if k in PredictorOptions.__annotations__})
+    own = signature(annotate).parameters
+    Predictor(model, **{name: value for name, value in options.items() if name not in own})
 
     with ExitStack() as stack:
         if executor is None:
@@ -117,7 +120,7 @@ def _plan(
         if (suffix := Path(given).suffix.lower()) in suffixes:
             place = Path(given).parent if len(Path(given).parts) > 1 else folder
             return place / (stem + OUR_MARK + suffix)
-        if str(given) == points_files.STANDARD_OUTPUT or not means_folder(given):
+        if str(given) == STANDARD_OUTPUT or not means_folder(given):
             raise OptionError(f"in a batch, give a folder or a {suffixes[0]} name; got {given}")
         return Path(given) / (stem + OUR_MARK + usual)
 
@@ -140,6 +143,9 @@ def _is_still(path: Path) -> bool:
 def _carry_out(job: _Job, model: Any, options: dict[str, Any]) -> Outcome:
     interrupts.check()
     if not options.get("overwrite") and all(file.existing() for file in job.files()):
+        if is_from_another_input(job.output, job.input):
+            cause = f"{job.output} was made from another file; use another folder, or --overwrite"
+            return Outcome(job.input, job.output, "failed", cause)
         return Outcome(job.input, job.output, "skipped", f"{job.output} exists")
     try:
         # A model object keeps the state of one stream.

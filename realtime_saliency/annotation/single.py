@@ -9,7 +9,7 @@ from typing import Unpack
 
 from ..core import FrameSink, PathLike, SaliencyModel
 from ..errors import OptionError, check_choice
-from ..options import DEFAULT_OPACITY, QUALITIES, PredictorOptions, Quality, View
+from ..options import DEFAULT_OPACITY, QUALITIES, STANDARD_OUTPUT, PredictorOptions, Quality, View
 from ..overlay import Overlay
 from ..pipeline import run
 from ..predictor import Predictor
@@ -61,8 +61,6 @@ def annotate(
     overlay, predictor = Overlay(view, opacity), Predictor(model, **options)
     check_choice("quality", quality, QUALITIES)
     opened = open_source(source, fps=fps, every_frame=True).between(start, end)
-    if fps is not None and len(opened.paths) == 1 and not Path(str(source)).is_dir():
-        _log.warning("%s keeps its own timing; --fps is for folders of frames", opened.name)
     files = [OutputFile(_output_path(source, opened, output))]
     own: list[FrameSink] = [_picture_sink(files[0], opened, overlay, quality)]
     if points is not None:
@@ -88,13 +86,13 @@ def maps_output(maps: PathLike) -> OutputFile:
     path = Path(maps)
     if path.suffix.lower() in (".npy", ".png"):
         return OutputFile(path)
-    if str(maps) == "-" or not (means_folder(maps) or path.suffix == OUR_MARK):
+    if str(maps) == STANDARD_OUTPUT or not (means_folder(maps) or path.suffix == OUR_MARK):
         raise OptionError(f"maps go to a .npy file or a folder (end it with /); got {maps}")
     return OutputFolder(path)
 
 
 def _output_path(source: SourceLike, opened: Source, output: PathLike | None) -> Path:
-    if str(output) == "-":
+    if str(output) == STANDARD_OUTPUT:
         raise OptionError("pictures cannot go to standard output; name a file, or use --points -")
     if output is not None and not means_folder(output):
         return Path(output)
@@ -112,7 +110,7 @@ def _picture_sink(
     suffix = file.path.suffix.lower()
     check_choice("output format", suffix, [*FORMATS, *WRITTEN_STILL_SUFFIXES])
     if suffix in WRITTEN_STILL_SUFFIXES:
-        return StillSink(file, overlay, quality)
+        return StillSink(file, source, overlay, quality)
     from ..sinks.video import VideoSink  # A photograph needs no FFmpeg.
 
     return VideoSink(file, source, overlay, quality)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import check_count
-from ..options import MAX_JOBS, QUALITIES
+from ..options import MAX_JOBS, QUALITIES, STANDARD_OUTPUT
 from ..sources.names import DEMO
 from . import shared
 from .shared import Status
@@ -39,7 +39,7 @@ def run(inputs: list[str], jobs: int | None = None, **options: Any) -> Status:
     from ..annotation.single import annotate
 
     result = annotate(inputs[0], progress=True, **options)
-    if options.get("points") == "-":
+    if options.get("points") == STANDARD_OUTPUT:
         _log.info("Wrote %s", result.output)
     else:
         print(result.output)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import OptionError
-from ..options import DEFAULT_GAZE_BLUR
+from ..options import DEFAULT_GAZE_BLUR, STANDARD_OUTPUT
 from . import shared
 
 if TYPE_CHECKING:
@@ -39,15 +39,15 @@ def run(
     from ..sinks.files import OutputFile, files_read, publishing
     from .plots import plot_evaluation, plot_file
 
-    if as_json and csv == "-":
+    if as_json and csv == STANDARD_OUTPUT:
         raise OptionError("--json and --csv - both want standard output; give --csv a file")
     figure = plot_file(plot) if plot else None
-    table = OutputFile(Path(csv)) if csv and csv != "-" else None
+    table = OutputFile(Path(csv)) if csv and csv != STANDARD_OUTPUT else None
     dataset = Path(options["dataset"])
     inputs = [*files_read(None, options), *dataset.glob("[Ff]ixations.*"), *dataset.glob("*/*")]
     with publishing([file for file in (figure, table) if file], inputs, overwrite=overwrite):
         result = evaluate(progress=True, **options)
-        if csv == "-":
+        if csv == STANDARD_OUTPUT:
             print(result.as_csv(), end="")
         elif as_json:
             print(json.dumps(result.as_json(), indent=2))

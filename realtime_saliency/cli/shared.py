@@ -50,7 +50,7 @@ def add_model_flags(parser: argparse.ArgumentParser, repeatable: bool = False) -
         "--center-bias",
         type=float,
         metavar="W",
-        help="favour the middle; 1 is typical (default: 0)",
+        help="favour the middle, beyond any bias of the model's own; try 1",
     )
     add(
         "--prior", metavar="IMAGE", help="multiply the map by this picture; black rules a place out"

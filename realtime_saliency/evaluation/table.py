@@ -16,6 +16,7 @@ from ..errors import MAX_SIDE, InputError
 _REQUIRED = ("stimulus", "x", "y")
 _TIMES = ("startms", "durationms")
 _MISSING = {"", ".", "-", "--", "?", "na", "n/a", "nan", "null", "none"}
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?")
 _LINES_ABOVE_HEADER = 200
 # A mark followed by exactly three digits could be a decimal one or a thousands separator.
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -125,9 +126,7 @@ def _decimal_mark(path: Path, lines: list[tuple[int, list[str]]]) -> str:
 
 def _number(cell: str, decimal: str, path: Path, line: int) -> float:
     """Parse a cell. With no `decimal` known, either mark is one."""
-    if cell.casefold() in _MISSING or re.fullmatch(
-        r"#[A-Z/0]+[!?]?", cell
-    ):  # a spreadsheet's error
+    if cell.casefold() in _MISSING or _SPREADSHEET_ERROR.fullmatch(cell):
         return math.nan
     grouping = {",": r"[.\s'\u2019]", ".": r"[,\s'\u2019]", "": r"[\s'\u2019]"}[decimal]
     digits = re.sub(grouping + r"(?=\d{3})", "", cell).replace(",", ".").replace("\u2212", "-")

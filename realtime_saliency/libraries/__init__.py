@@ -9,5 +9,6 @@ def require_extra(extra: str, *modules: str) -> None:
     for module in modules:
         if importlib.util.find_spec(module) is None:
             raise SaliencyError(
-                f"{module} is not installed; in the project's folder, run: pip install '.[{extra}]'"
+                f"{module} is not installed; it comes with the {extra} extra: "
+                f"in a clone of the project, run pip install '.[{extra}]'"
             )

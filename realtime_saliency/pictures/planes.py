@@ -68,9 +68,8 @@ def wrap(image: Image, rgb: bool = False) -> Picture:
     """Check an array and view it as a picture. Only scattered pixels are copied."""
     image = checked(image)
     height, width, channels = image.shape
-    if (
-        channels == 3 and image.strides[1:] == (3, -1) and image.strides[0] >= 3 * width
-    ):  # [..., ::-1]
+    has_reversed_channels = channels == 3 and image.strides[1:] == (3, -1)
+    if has_reversed_channels and image.strides[0] >= 3 * width:
         image, rgb = image[..., ::-1], not rgb
     row = width * channels
     if not image.flags.c_contiguous and image[0].flags.c_contiguous and image.strides[0] > row:

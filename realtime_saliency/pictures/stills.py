@@ -5,14 +5,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PIL import ExifTags, ImageOps
+from PIL import ExifTags, ImageOps, PngImagePlugin
 from PIL import Image as pillow
 
 from ..core import Image, PathLike, Size
 from ..errors import MAX_SIDE, InputError, check_size
-from ..libraries.opencv import cv2
 from .colour import flatten
 
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000")
@@ -35,13 +35,15 @@ def still_size(path: PathLike) -> Size | None:
         return file.size[::-1] if turned else file.size
 
 
-def read_still(path: PathLike, keep_alpha: bool = False) -> Image:
+def read_still(
+    path: PathLike, keep_alpha: bool = False, levels: "DeepLevels | None" = None
+) -> Image:
     """An upright sRGB picture in BGR order. With `keep_alpha`, a transparent one is BGRA."""
     with _opened(path) as file:
         if file is None:
             raise InputError(f"{path} is not a picture; use JPEG, PNG, TIFF, WebP, AVIF or BMP")
         ImageOps.exif_transpose(file, in_place=True)
-        picture = _in_srgb(_in_8_bits(file))
+        picture = _in_srgb((levels or DeepLevels()).in_8_bits(file))
         order = "BGRA" if picture.has_transparency_data else "BGR"
         mode = order.replace("BGR", "RGB")
         data = (picture if picture.mode == mode else picture.convert(mode)).tobytes("raw", order)
@@ -49,13 +51,32 @@ def read_still(path: PathLike, keep_alpha: bool = False) -> Image:
     return image.copy() if keep_alpha or order == "BGR" else flatten(image)
 
 
-def encode_still(image: Image, suffix: str, jpeg_quality: int = 92) -> bytes:
-    settings = {".jpg": cv2.IMWRITE_JPEG_QUALITY, ".webp": cv2.IMWRITE_WEBP_QUALITY}
-    setting = settings.get(suffix.lower().replace("jpeg", "jpg"))
-    done, data = cv2.imencode(suffix, image, [] if setting is None else [setting, jpeg_quality])
-    if not done:
-        raise OSError(f"{suffix} cannot hold {image.shape[1]}x{image.shape[0]} pixels; use .png")
-    return data.tobytes()
+def encode_still(image: Image, suffix: str, quality: int = 92, comment: str = "") -> bytes:
+    """Encode a grey, BGR or BGRA array. JPEG and PNG keep the comment."""
+    mode, order = {(): ("L", "L"), (3,): ("RGB", "BGR"), (4,): ("RGB", "BGRX")}[image.shape[2:]]
+    size = image.shape[1], image.shape[0]
+    picture = pillow.frombytes(mode, size, np.ascontiguousarray(image).data, "raw", order)
+    text = PngImagePlugin.PngInfo()
+    if comment:
+        text.add_text("comment", comment)
+    options: dict[str, dict[str, Any]] = {
+        "JPEG": {"quality": quality, "comment": comment},
+        "PNG": {"compress_level": 1, "pnginfo": text},
+        "WEBP": {"quality": quality},
+    }
+    form = suffix[1:].upper()
+    form = {"JPG": "JPEG", "TIF": "TIFF"}.get(form, form)
+    try:
+        picture.save(file := io.BytesIO(), form, **options.get(form, {}))
+    except ValueError as error:
+        raise OSError(f"{suffix} cannot hold {size[0]}x{size[1]} pixels; use .png") from error
+    return file.getvalue()
+
+
+def comment_of(path: PathLike) -> str:
+    with _opened(path) as file:
+        comment = file.info.get("comment", "") if file else ""
+    return comment.decode(errors="replace") if isinstance(comment, bytes) else comment
 
 
 @contextmanager
@@ -87,16 +108,24 @@ def _identify(stream: io.BufferedReader) -> pillow.Image | None:
             pillow.MAX_IMAGE_PIXELS = usual
 
 
-def _in_8_bits(picture: pillow.Image) -> pillow.Image:
-    """Pillow's own conversion clips deep grey pictures to white."""
-    if not picture.mode.startswith(("I", "F")):
-        return picture
-    values = np.nan_to_num(np.asarray(picture, np.float32), posinf=0, neginf=0)
-    # Instruments put 10 to 14 bits in 16, or any range in floats: take the next power of two.
-    white = 2 ** np.ceil(np.log2(max(values.max(), 1 if picture.mode == "F" else 256)))
-    black = min(values.min(), 0)
-    levels = (values - black) * (256 / (white - black))
-    return pillow.fromarray(levels.clip(0, 255).astype(np.uint8))
+class DeepLevels:
+    """Brings deep grey pictures to 8 bits, which Pillow would clip to white.
+
+    Instruments put 10 to 14 bits in 16, or any range in floats, so white is the next power of two.
+    The frames of a sequence share one of these, whose range only grows, lest they flicker.
+    """
+
+    def __init__(self) -> None:
+        self._black = self._white = 0.0
+
+    def in_8_bits(self, picture: pillow.Image) -> pillow.Image:
+        if not picture.mode.startswith(("I", "F")):
+            return picture
+        values = np.nan_to_num(np.asarray(picture, np.float32), posinf=0, neginf=0)
+        brightest = max(values.max(), self._white, 1 if picture.mode == "F" else 256)
+        self._black, self._white = min(values.min(), self._black), 2 ** np.ceil(np.log2(brightest))
+        levels = (values - self._black) * (256 / (self._white - self._black))
+        return pillow.fromarray(levels.clip(0, 255).astype(np.uint8))
 
 
 def _in_srgb(picture: pillow.Image) -> pillow.Image:

@@ -1,1 +1,1 @@
-"""Where results go: video, pictures, points, maps and the window."""
+"""Where results go: video, pictures, points and maps."""

@@ -8,7 +8,7 @@ from ..overlay import Overlay
 from ..pictures import colour
 from ..pictures.planes import Picture, Plane, picture_of, wrap
 from ..pictures.shrink import shrink
-from ..sources.display import ENCODINGS, planes_of, reformat, usual_matrix
+from ..pictures.yuv import ENCODINGS, planes_of, reformat, usual_matrix
 
 _TAGS = {"bt709": 1, "bt601": 6}  # ITU-T H.273
 _LIMITED_RANGE = 1

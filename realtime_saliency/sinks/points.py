@@ -7,12 +7,12 @@ from typing import TextIO
 
 from ..core import Frame, PathLike, Saliency
 from ..errors import OptionError
+from ..options import STANDARD_OUTPUT
 from .base import Sink
 from .files import OutputFile
 
 COLUMNS = ("frame", "time", "rank", "x", "y", "strength")
 SUFFIXES = (".csv", ".jsonl")
-STANDARD_OUTPUT = "-"
 
 
 class PointsSink(Sink):

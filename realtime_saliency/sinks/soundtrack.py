@@ -20,10 +20,8 @@ from .tracks import CopiedTrack, EncodedTrack
 _log = logging.getLogger(__name__)
 
 _PREROLL = 0.5  # seconds decoded ahead of a cut, since a codec's frames overlap
-_DEEP_PROBE = {
-    "analyzeduration": "60000000",
-    "probesize": "100000000",
-}  # for tracks that start late
+# Finds tracks that start late.
+_DEEP_PROBE = {"analyzeduration": "60000000", "probesize": "100000000"}
 
 
 class _Sound(NamedTuple):

@@ -17,6 +17,7 @@ from .base import Sink
 from .canvas import Canvas
 from .files import OutputFile
 from .formats import FORMATS, encoder_options
+from .provenance import mark_for
 from .soundtrack import Soundtrack
 
 _QUEUE = 3  # frames waiting for the encoder
@@ -46,7 +47,6 @@ class VideoSink(Sink):
 
     def _open(self, frame: Frame, saliency: Saliency) -> None:
         self._canvas = Canvas(frame, self._overlay)
-        self._origin = frame.time
         options = {"flush_packets": "1", **self._format.live_options} if self._live else {}
         if self._format.container in ("mp4", "mov") and not self._live:
             options = {"movflags": "faststart"}
@@ -73,11 +73,12 @@ class VideoSink(Sink):
         if isinstance(self._source, VideoFile) and not self._live:
             self._soundtrack = Soundtrack(self._source, self._container, self._format)
             self._cleanup.callback(self._soundtrack.close)
+        self._container.metadata["comment"] = mark_for(self._source.paths)
         self._container.start_encoding()
 
     def _write(self, frame: Frame, saliency: Saliency) -> None:
         drawn = self._canvas.draw(frame, saliency)
-        self._last_stamp = max(round((frame.time - self._origin) / _TICK), self._last_stamp + 1)
+        self._last_stamp = max(round(frame.time / _TICK), self._last_stamp + 1)
         drawn.pts, drawn.time_base = self._last_stamp, _TICK
         self._jobs.append(self._encoder.submit(self._checked, self._advance, drawn, drawn.pts))
         while self._jobs and (len(self._jobs) > _QUEUE or self._jobs[0].done()):
@@ -107,7 +108,7 @@ class VideoSink(Sink):
     def _flush(self) -> None:
         source = self._source
         until = source.shown_until() if self._ended_well and not self._live else 0
-        end = round((until - self._origin) / _TICK)
+        end = round(until / _TICK)
         end = end if end > self._last_stamp else self._last_stamp + round(1 / source.rate / _TICK)
         self._advance(None, end)
         self._encode(None)

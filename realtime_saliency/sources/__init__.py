@@ -1,5 +1,6 @@
 """Where frames come from. Each kind is imported only when it is used, to start quickly."""
 
+import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +13,8 @@ from .names import DEMO, camera_number, is_url
 
 if TYPE_CHECKING:
     from .base import Source
+
+_log = logging.getLogger(__name__)
 
 SourceLike: TypeAlias = int | PathLike | FrameSource
 
@@ -46,7 +49,11 @@ def open_source(
 
         return open_url(str(source), every_frame)
     if isinstance(source, str | os.PathLike):
-        return _open_folder(Path(source), fps) if Path(source).is_dir() else open_file(Path(source))
+        if Path(source).is_dir():
+            return _open_folder(Path(source), fps)
+        if size or fps:
+            _log.warning("%s is a file, so it keeps its own size and timing", source)
+        return open_file(Path(source))
     if not isinstance(source, Iterable):
         raise OptionError(f"expected a path, camera number, URL or frames; got {source!r}")
     return Custom(source)

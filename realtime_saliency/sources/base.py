@@ -107,11 +107,13 @@ class Custom(Source):
         self._frames = frames
 
     def read(self) -> Frames:
+        zero = None
         for frame in self._frames:
             if not isinstance(frame, Frame):
                 got = type(frame).__name__
                 raise InputError(f"a source must yield Frame(image, time, index); got {got}")
-            yield frame
+            zero = frame.time if zero is None else zero
+            yield retimed(frame, frame.time - zero, frame.index) if zero else frame
 
 
 def frame_rate(fps: float) -> Fraction:

@@ -11,6 +11,10 @@ from ..libraries.ffmpeg import av
 from .names import without_secrets
 
 NETWORK_TIMEOUT = 3.0  # seconds
+# PyAV 18 refuses a file whose tags are not UTF-8, unless told otherwise. Later ones do not.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+)
 
 
 def open_container(location: Path | str, **options: str) -> av.container.InputContainer:
@@ -18,10 +22,10 @@ def open_container(location: Path | str, **options: str) -> av.container.InputCo
     try:
         if isinstance(location, str):
             timeout: Any = (2 * NETWORK_TIMEOUT, NETWORK_TIMEOUT)
-            return av.open(location, timeout=timeout, options=options, metadata_errors="replace")
+            return av.open(location, timeout=timeout, options=options, **_ANY_TAGS)
         # Without these, "take1: x.mp4" reads as a protocol and "%d" as a frame number.
         options = {"pattern_type": "none", **options}
-        return av.open(f"file:{location.absolute()}", options=options, metadata_errors="replace")
+        return av.open(f"file:{location.absolute()}", options=options, **_ANY_TAGS)
     except av.FFmpegError as error:
         cause = "no answer" if isinstance(error, av.ExitError) else error.strerror
         if isinstance(location, Path) and not isinstance(error, PermissionError):

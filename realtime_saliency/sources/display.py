@@ -1,20 +1,20 @@
 """From a decoded frame to what a player shows: upright, in shape, progressive and in SDR."""
 
 import struct
-import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core import Frame, Image, Size
+from ..core import Frame, Size
 from ..errors import check_size
-from ..libraries.ffmpeg import VideoReformatter, av
+from ..libraries.ffmpeg import av
 from ..pictures import colour, hdr
-from ..pictures.planes import Picture, PlanarFrame, Plane
+from ..pictures.planes import Picture, PlanarFrame
+from ..pictures.yuv import ENCODINGS, planes_of, to_bgr, usual_matrix
 
 _FULL_RANGE, _BT2020_PRIMARIES = 2, 9  # codes from ITU-T H.273 and FFmpeg
 _MATRICES = {
@@ -26,10 +26,8 @@ _MATRICES = {
     9: "bt2020",
     10: "bt2020",
 }
-ENCODINGS = {"bt709": colour.BT709, "bt601": colour.BT601}
-_TURNS: dict[
-    tuple[int, ...], list[tuple[str, str]]
-] = {  # the signs of a display matrix's a, b, c and d
+# By the signs of a display matrix's a, b, c and d.
+_TURNS: dict[tuple[int, ...], list[tuple[str, str]]] = {
     (0, 1, -1, 0): [("transpose", "clock")],
     (0, -1, 1, 0): [("transpose", "cclock")],
     (0, 1, 1, 0): [("transpose", "cclock_flip")],
@@ -38,7 +36,6 @@ _TURNS: dict[
     (1, 0, 0, -1): [("vflip", ""), ("copy", "")],  # vflip alone gives a negative stride
     (-1, 0, 0, -1): [("vflip", ""), ("hflip", "")],
 }
-_per_thread = threading.local()
 
 
 class _Layout(NamedTuple):
@@ -51,11 +48,6 @@ class _Layout(NamedTuple):
     wide_transfer: int | None  # set for HDR and BT.2020
     turn: tuple[int, ...]
     interlaced: bool
-
-
-def usual_matrix(size: Size) -> str:
-    """What players assume of untagged video."""
-    return "bt709" if size[0] >= 1280 or size[1] >= 720 else "bt601"
 
 
 def displayed(
@@ -163,14 +155,7 @@ class _Converter:
             deep, shown = shown, av.VideoFrame(shown.width, shown.height, "yuv420p")
             hdr.to_sdr(planes_of(deep), self.layout.wide_transfer, planes_of(shown))
         picture = Picture(planes_of(shown), ENCODINGS[self._matrix])
-        return PlanarFrame.deferring(picture, partial(_to_bgr, shown, self._matrix), time, index)
-
-
-def planes_of(frame: av.VideoFrame) -> tuple[Plane, ...]:
-    return tuple(
-        Plane(np.frombuffer(plane, np.uint8), plane.line_size, plane.width, plane.height)
-        for plane in cast(Any, frame.planes)  # PyAV's hints leave out that a plane is a buffer.
-    )
+        return PlanarFrame.deferring(picture, partial(to_bgr, shown, self._matrix), time, index)
 
 
 def _graph(first: av.VideoFrame, filters: list[tuple[str, str]]) -> av.filter.Graph:
@@ -182,24 +167,3 @@ def _graph(first: av.VideoFrame, filters: list[tuple[str, str]]) -> av.filter.Gr
     steps = [("buffer", source), *filters, ("buffersink", "")]
     graph.link_nodes(*(graph.add(name, args or None) for name, args in steps)).configure()
     return graph
-
-
-def reformat(frame: av.VideoFrame, pixels: str, matrix: str) -> av.VideoFrame:
-    """Convert between BGR and limited-range YUV with the given matrix."""
-    # Setting up a reformatter costs more than using it, and one must not serve two threads.
-    reformatter = vars(_per_thread).setdefault(pixels, VideoReformatter())
-    name = matrix.replace("bt", "itu")
-    ranges = ("MPEG", "JPEG") if pixels == "bgr24" else ("JPEG", "MPEG")
-    return reformatter.reformat(
-        frame,
-        format=pixels,
-        src_colorspace=name,
-        dst_colorspace=name,
-        src_color_range=ranges[0],
-        dst_color_range=ranges[1],
-        threads=1,
-    )
-
-
-def _to_bgr(frame: av.VideoFrame, matrix: str) -> Image:
-    return np.ascontiguousarray(reformat(frame, "bgr24", matrix).to_ndarray(), np.uint8)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..core import Frame, Size
 from ..errors import InputEndedEarly, InputError
-from ..pictures.stills import read_still
+from ..pictures.stills import DeepLevels, read_still
 from .base import Frames, Source, frame_rate
 from .prefetch import prefetch
 
@@ -34,13 +34,14 @@ class ImageSequence(Source):
 
     def _decode(self) -> Frames:
         first, count = int(self.start * self.rate), 0
+        levels = DeepLevels()
         failures: list[InputError] = []
         for number, path in enumerate(self.paths[first:], first):
             time = float(number / self.rate)
             if time >= self.end:
                 break
             try:
-                image = read_still(path)
+                image = read_still(path, levels=levels)
             except InputError as error:
                 if not count:
                     raise

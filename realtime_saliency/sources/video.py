@@ -19,9 +19,7 @@ from .timeline import REORDER_DEPTH, Clock, timed
 
 _BROADCAST = ("mpegts", "mpeg", "h264", "hevc")
 _THREADS = min((os.cpu_count() or 1) + 1, 6)  # Each holds frames, and more gain little.
-_LEAD_IN = (
-    1.0  # seconds decoded before an excerpt, as frames after a key frame may need earlier ones
-)
+_LEAD_IN = 1.0  # seconds decoded before an excerpt, since frames may need earlier ones
 
 
 class VideoFile(Source):

@@ -35,7 +35,7 @@ def train(
     file = OutputFile(Path(output))
     with publishing([file], overwrite=overwrite):
         if model == "fused":
-            require_extra("train", "torch", "huggingface_hub", "safetensors")
+            require_extra("train", "torch", "transformers", "huggingface_hub", "safetensors")
             from .fused import fit_fused
 
             arrays = fit_fused(folders, seed, steps, leave_out, progress)

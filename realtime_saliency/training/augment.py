@@ -6,6 +6,7 @@ from ..core import Floats, Image, Size
 from ..libraries.opencv import cv2
 from ..models.fused import SIDE
 from ..models.network import MEANING_STRIDE
+from ..pictures.colour import BT601_LUMA
 from .examples import Example
 
 
@@ -49,7 +50,7 @@ def recoloured(view: Example, random: np.random.Generator) -> Example:
     """Another exposure, white balance and saturation. Some views are grey."""
     grey = random.random() < 0.08
     saturation = 0 if grey else random.uniform(0.6, 1.3)
-    mix = saturation * np.eye(3) + (1 - saturation) * np.array([0.114, 0.587, 0.299])
+    mix = saturation * np.eye(3) + (1 - saturation) * np.array(BT601_LUMA)
     gain = random.uniform(0.6, 1.2) * random.uniform(0.92, 1.08, (1 if grey else 3, 1))
     matrix = np.c_[gain * mix, np.full(3, random.uniform(-15, 25))]
     earlier = None if view.earlier is None else cv2.transform(view.earlier, matrix)

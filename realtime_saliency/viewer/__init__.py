@@ -19,7 +19,8 @@ from ..sources import SourceLike, open_source
 from ..sources.base import Source
 from ..sources.demo import Demo
 from ..sources.realtime import Feed, Playback, Realtime
-from .controls import Switchboard, WindowSink
+from .controls import WindowSink
+from .switchboard import Switchboard
 
 _log = logging.getLogger(__name__)
 

@@ -9,16 +9,15 @@ from statistics import median
 from time import monotonic
 from typing import Any, Self
 
-from ..core import Frame, Image, Saliency, Size
-from ..models import MODELS
-from ..options import VIEWS, PredictorOptions, View
+from ..core import Frame, Image, Saliency
+from ..options import VIEWS, View
 from ..overlay import Overlay
-from ..pictures.planes import Picture, picture_of
+from ..pictures.planes import picture_of
 from ..pictures.stills import encode_still
-from ..predictor import Predictor
 from ..sources.folders import OUR_MARK
 from ..sources.realtime import Playback, Realtime
 from . import screen
+from .switchboard import Switchboard
 from .window import Window
 
 _log = logging.getLogger(__name__)
@@ -26,34 +25,6 @@ _log = logging.getLogger(__name__)
 _REFRESH = 0.25  # seconds between updates of the figures, so that they can be read
 _NOTICE = 2.5  # seconds for which a message stays
 _MIN_BOX = 4  # pixels; anything smaller is a click
-
-
-class Switchboard:
-    """Stands in for the predictor, so that keys can change it while the loop runs."""
-
-    def __init__(self, first: Predictor, options: PredictorOptions) -> None:
-        self.predictor = self._first = first
-        self._options: PredictorOptions = {**options, "weights": None, "target": None}
-        names = list(MODELS) if first.name in MODELS else [first.name, *MODELS]
-        at = names.index(first.name) + 1
-        self._order = itertools.cycle(names[at:] + names[:at])
-
-    def next_model(self) -> None:
-        name = next(self._order)
-        self._first.reset()
-        self.predictor = (
-            self._first if name == self._first.name else Predictor(name, **self._options)
-        )
-
-    def search_for(self, target: Image) -> None:
-        options: PredictorOptions = {**self._options, "target": target}
-        self.predictor = Predictor(**options)
-
-    def shrink(self, picture: Picture) -> Image:
-        return self.predictor.shrink(picture)
-
-    def analyse(self, small: Image, size: Size, time: float | None) -> Saliency:
-        return self.predictor.analyse(small, size, time)
 
 
 class WindowSink:
@@ -105,7 +76,7 @@ class WindowSink:
             self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
         elif key == "f":
             self._mirror = not self._mirror
-        elif key in " p":
+        elif key == " ":
             self._paused = not self._paused
             self._arrivals.clear()
             if isinstance(self._source, Playback):

@@ -85,3 +85,13 @@ def test_any_executor_runs_the_batch(folder, pool):
         outcomes = rs.annotate_batch(folder, "out", "pct", executor=executor)
     assert [outcome.status for outcome in outcomes] == ["done"] * 3
     assert len(media.read_video(outcomes[0].output)[0]) == 30
+
+
+@pytest.mark.parametrize("name", ["IMG_1.jpg", "IMG_1.png", "IMG_1.mp4"])
+def test_another_file_of_the_same_name_is_not_taken_as_finished(name):
+    for seed, folder in enumerate("ab"):
+        Path(folder).mkdir()
+        path, image = f"{folder}/{name}", scenes.texture(seed)
+        media.write_video(path, [image]) if name.endswith("mp4") else cv2.imwrite(path, image)
+    statuses = [rs.annotate_batch(folder, "out", "pct")[0].status for folder in "aab"]
+    assert statuses == ["done", "skipped", "failed"]

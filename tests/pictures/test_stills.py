@@ -7,7 +7,8 @@ from PIL import Image, ImageCms
 
 from realtime_saliency import InputError
 from realtime_saliency.libraries.opencv import cv2
-from realtime_saliency.pictures.stills import read_still, still_size
+from realtime_saliency.pictures.stills import encode_still, read_still, still_size
+from realtime_saliency.sources.folders import WRITTEN_STILL_SUFFIXES
 
 import scenes
 
@@ -83,3 +84,9 @@ def test_a_huge_picture_is_refused_from_its_header(size):
     Path("huge.bmp").write_bytes(data[:18] + struct.pack("<ii", *size) + data[26:])
     with pytest.raises(InputError, match="16384"):
         still_size("huge.bmp")
+
+
+@pytest.mark.parametrize("suffix", WRITTEN_STILL_SUFFIXES)
+def test_what_is_written_reads_back(suffix):
+    Path(f"out{suffix}").write_bytes(encode_still(scenes.square(), suffix.upper()))
+    assert_is_the_square(f"out{suffix}")

@@ -81,3 +81,14 @@ def test_a_password_is_never_shown(url):
 def test_raw_mjpeg_is_a_video_though_it_starts_as_a_photograph():
     Path("raw.mjpeg").write_bytes(cv2.imencode(".jpg", scenes.square())[1].tobytes() * 5)
     assert len(list(rs.stream("raw.mjpeg", "pct"))) == 5
+
+
+def test_a_users_times_count_from_the_first_frame():
+    frames = [rs.Frame(scenes.square(), 1000 + index / 4, index) for index in range(3)]
+    assert [frame.time for frame, _ in rs.stream(frames, "pct")] == [0, 0.25, 0.5]
+
+
+def test_a_deep_grey_sequence_does_not_flicker():
+    for index, brightest in enumerate((2060, 2040, 2060)):
+        cv2.imwrite(f"{index}.png", np.uint16([[1000, brightest]]))
+    assert len({frame.image[0, 0, 0] for frame, _ in rs.stream(".", "pct", fps=10)}) == 1

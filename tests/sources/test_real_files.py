@@ -66,6 +66,12 @@ def joined():
     return Path("joined.ts")
 
 
+def latin_1_title():
+    path = video("title.mkv", prepare=lambda stream: stream.metadata.update(title="cafe!"))
+    path.write_bytes(path.read_bytes().replace(b"cafe!", b"caf\xe9!"))
+    return path
+
+
 def transparent():
     image = np.dstack([scenes.square(), np.full((240, 320), 255, np.uint8)])
     image[150:210, 50:110] = (0, 255, 0, 0)
@@ -101,6 +107,7 @@ KINDS = {
     "vp9": lambda: video("vp9.webm", codec="libvpx-vp9", options={"lossless": "1"}),
     "pq": lambda: hdr(16),
     "hlg": lambda: hdr(18),
+    "latin-1 title": latin_1_title,
     "transparent": transparent,
     "awkward name": lambda: video("take1: café 100%d.mp4"),
 }

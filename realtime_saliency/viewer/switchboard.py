@@ -1,0 +1,37 @@
+"""Changing the model while the loop runs."""
+
+import itertools
+
+from ..core import Image, Saliency, Size
+from ..models import MODELS
+from ..options import PredictorOptions
+from ..pictures.planes import Picture
+from ..predictor import Predictor
+
+
+class Switchboard:
+    """Stands in for the predictor, so that keys can change it while the loop runs."""
+
+    def __init__(self, first: Predictor, options: PredictorOptions) -> None:
+        self.predictor = self._first = first
+        self._options: PredictorOptions = {**options, "weights": None, "target": None}
+        names = list(MODELS) if first.name in MODELS else [first.name, *MODELS]
+        at = names.index(first.name) + 1
+        self._order = itertools.cycle(names[at:] + names[:at])
+
+    def next_model(self) -> None:
+        name = next(self._order)
+        self._first.reset()
+        self.predictor = (
+            self._first if name == self._first.name else Predictor(name, **self._options)
+        )
+
+    def search_for(self, target: Image) -> None:
+        options: PredictorOptions = {**self._options, "target": target}
+        self.predictor = Predictor(**options)
+
+    def shrink(self, picture: Picture) -> Image:
+        return self.predictor.shrink(picture)
+
+    def analyse(self, small: Image, size: Size, time: float | None) -> Saliency:
+        return self.predictor.analyse(small, size, time)
