@@ -8,7 +8,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from threadpoolctl import threadpool_limits
 
 import realtime_saliency as rs
-from realtime_saliency.models import MODELS
 from realtime_saliency.models.weights import load_weights
 
 import opencv_loops
@@ -39,19 +38,17 @@ def numpy_sun_ica(frame: np.ndarray) -> np.ndarray:
 
 def main(clips: list[str]) -> None:
     peers = vars(opencv_loops) | {"numpy_sun_ica": numpy_sun_ica}
-    print("| Ours | Size | ms | Peer | ms | Ratio | p99/p50 |\n|---|---|---|---|---|---|---|")
-    others = [(name, HD, "tuned_loop", 0) for name in MODELS if name not in [t[0] for t in TARGETS]]
-    for name, size, peer, target in TARGETS + others:
+    print("| Ours | Size | ms | Peer | ms | Ratio |\n|---|---|---|---|---|---|")
+    for name, size, peer, target in TARGETS:
         races = []
         for clip in clips:
             ours = rs.Predictor("pct") if name == "pct map" else whole_frame(name)
             rounds = 1 if name == "sun-ica" else 5
             races.append(race({"ours": ours, "peer": peers[peer]}, frames_of(clip, size), rounds))
         ours, theirs = (np.mean([np.median(each[key]) for each in races]) for key in races[0])
-        tail = np.median([np.divide(*np.percentile(each["ours"], (99, 50))) for each in races])
-        ratio = against(theirs / ours, target) if target else f"{theirs / ours:.2f}"
+        ratio = against(theirs / ours, target)
         cells = f"`{name}`", f"{size[1]}p", f"{ours:.2f}", f"`{peer}`", f"{theirs:.2f}", ratio
-        print("|", " | ".join(cells), f"| {tail:.1f} |", flush=True)
+        print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

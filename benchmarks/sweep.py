@@ -41,7 +41,7 @@ def main(clip: str) -> None:
         for name, code in (("grey", cv2.COLOR_BGR2GRAY), ("BGRA", cv2.COLOR_BGR2BGRA)):
             converted = [cv2.cvtColor(frame, code) for frame in frames]
             columns[-1] |= race({f"`pct`, {name}": whole_frame("pct")}, converted, 3)
-    print("| |", " | ".join(f"{width}x{height}" for width, height in SIZES), "|")
+    print("| Run |", " | ".join(f"{width}x{height}" for width, height in SIZES), "|")
     print("|---" * (len(SIZES) + 1) + "|")
     for name in columns[0]:
         print(f"| {name} |", " | ".join(f"{np.median(each[name]):.2f}" for each in columns), "|")

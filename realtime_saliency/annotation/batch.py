@@ -14,12 +14,12 @@ from .. import interrupts
 from ..core import PathLike
 from ..errors import InputEndedEarly, InputError, OptionError, SaliencyError, check_count
 from ..options import MAX_JOBS, STANDARD_OUTPUT
-from ..pictures.stills import still_size
 from ..predictor import Predictor
 from ..progress import progress_bar
 from ..sinks import points as points_files
 from ..sinks.files import OutputFile, check_apart, files_read
 from ..sinks.provenance import is_from_another_input
+from ..sources import size_if_still
 from ..sources.folders import MEDIA_SUFFIXES, OUR_MARK, STILL_SUFFIXES, media_files
 from ..sources.names import DEMO, is_url
 from .naming import distinct_stems, means_folder, output_name
@@ -135,7 +135,7 @@ def _plan(
 
 def _is_still(path: Path) -> bool:
     try:
-        return path.is_file() and still_size(path) is not None
+        return path.is_file() and size_if_still(path) is not None
     except InputError:  # Its own job will report this.
         return True
 

@@ -1,6 +1,8 @@
 """The `realtime-saliency` command. Each subcommand imports what it needs when it runs."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -19,6 +21,7 @@ _COMMANDS = (live, annotate, bench, evaluate, train, models)
 def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
     run = options.pop("run")
+    atexit.register(gc.freeze)  # Collecting the libraries' objects would delay the exit.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # We name each failure ourselves.
     try:
         with _messages_on_stderr(), interrupts.deferred():

@@ -2,11 +2,14 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,12 +18,21 @@ _PACKAGE = __name__.partition(".")[0]
 _OPTIONS = {"nogil": True, "fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _QuickCache(FunctionCache):
+    """Numba's cache, less the import of its whole compiler, which was a third of our start-up."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)  # Cached code needs only the runtime.
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, on first use."""
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # No folder is writable, so each process compiles for itself.
-        return numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
+        compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def helper(function: Function) -> Function:

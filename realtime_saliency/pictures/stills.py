@@ -17,18 +17,13 @@ from .colour import flatten
 
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000")
 _MAY_MOVE = ("PNG", "GIF", "WEBP", "AVIF")
-_JPEGS_IN_A_ROW = (".mjpeg", ".mjpg")
 _pixel_limit = threading.Lock()
 
 
 def still_size(path: PathLike) -> Size | None:
     """The displayed size from the header alone, or None if the file is not a still picture."""
     with _opened(path) as file:
-        if (
-            file is None
-            or Path(path).suffix.lower() in _JPEGS_IN_A_ROW
-            or (file.format in _MAY_MOVE and getattr(file, "is_animated", False))
-        ):
+        if file is None or (file.format in _MAY_MOVE and getattr(file, "is_animated", False)):
             return None
         # A PNG has no EXIF to find without decoding it, and a TIFF's size is already turned.
         turned = "exif" in file.info and file.getexif().get(ExifTags.Base.Orientation, 1) > 4

@@ -1,5 +1,7 @@
 """Frames as the encoder wants them: 4:2:0 YUV of one even size, with the overlay drawn on."""
 
+import itertools
+
 import numpy as np
 
 from ..core import Frame, Image, Saliency
@@ -15,12 +17,15 @@ _LIMITED_RANGE = 1
 
 
 class Canvas:
-    def __init__(self, first: Frame, overlay: Overlay) -> None:
+    def __init__(self, first: Frame, overlay: Overlay, in_use: int) -> None:
         picture = picture_of(first)
         self._overlay, self._size = overlay, picture.size
         self._even = picture.size[0] + picture.size[0] % 2, picture.size[1] + picture.size[1] % 2
         own = [name for name, encoding in ENCODINGS.items() if encoding is picture.encoding]
         self._matrix = own[0] if own else usual_matrix(picture.size)
+        # Fresh memory costs a page fault for every 4 kB, so frames are used in turn.
+        size = self._even[0] * overlay.panels, self._even[1]
+        self._frames = itertools.cycle(av.VideoFrame(*size, "yuv420p") for _ in range(in_use))
 
     def describe(self, encoder: av.VideoCodecContext) -> None:
         encoder.width, encoder.height = self._even[0] * self._overlay.panels, self._even[1]
@@ -29,13 +34,13 @@ class Canvas:
         encoder.color_primaries = encoder.color_trc = _TAGS["bt709"]
 
     def draw(self, frame: Frame, saliency: Saliency) -> av.VideoFrame:
-        """A new frame. The decoder still refers to the one given, and a user may hold it."""
+        """Draw on a copy, valid for `in_use` calls. The decoder or a user may hold the frame."""
         picture = picture_of(frame)
         if picture.size != self._size:
             saliency = saliency.scaled(*np.divide(self._size, picture.size))
         if picture.size != self._size or picture.encoding is not ENCODINGS[self._matrix]:
             picture = self._in_yuv(frame.image)
-        out = av.VideoFrame(self._even[0] * self._overlay.panels, self._even[1], "yuv420p")
+        out = next(self._frames)
         for panel in range(self._overlay.panels):
             planes = tuple(self._panel(plane, panel) for plane in planes_of(out))
             for plane, source in zip(planes, picture.planes, strict=True):

@@ -30,10 +30,11 @@ FORMATS = {
 }
 
 # Half-pixel motion search makes ultrafast's files less than half the size, for little time.
+# A fixed quantiser needs no look-ahead, which is a sixth of the encoder's work.
 # B-frames are off: with them, an MP4 of uneven frame rate states a wrong duration.
 _X264 = {
-    "low": {"preset": "ultrafast", "crf": "31"},
-    "normal": {"preset": "ultrafast", "crf": "25", "x264-params": "subme=1"},
+    "low": {"preset": "ultrafast", "qp": "32"},
+    "normal": {"preset": "ultrafast", "qp": "28", "x264-params": "subme=1"},
     "high": {"preset": "veryfast", "crf": "16", "bf": "0"},
 }
 _VP9 = {

@@ -20,7 +20,7 @@ from .formats import FORMATS, encoder_options
 from .provenance import mark_for
 from .soundtrack import Soundtrack
 
-_QUEUE = 3  # frames waiting for the encoder
+_QUEUE = 3  # frames waiting; one more is being drawn, one held back and one encoded
 _TICK = Fraction(1, 90_000)  # exact for every usual rate, NTSC's included
 
 
@@ -46,7 +46,7 @@ class VideoSink(Sink):
         self._last_stamp = -1
 
     def _open(self, frame: Frame, saliency: Saliency) -> None:
-        self._canvas = Canvas(frame, self._overlay)
+        self._canvas = Canvas(frame, self._overlay, _QUEUE + 3)
         options = {"flush_packets": "1", **self._format.live_options} if self._live else {}
         if self._format.container in ("mp4", "mov") and not self._live:
             options = {"movflags": "faststart"}

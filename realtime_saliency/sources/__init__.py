@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ..core import FrameSource, PathLike, Size
 from ..errors import InputError, OptionError
-from .folders import STILL_SUFFIXES, media_files
+from .folders import STILL_SUFFIXES, VIDEO_SUFFIXES, media_files
 from .names import DEMO, camera_number, is_url
 
 if TYPE_CHECKING:
@@ -60,16 +60,24 @@ def open_source(
 
 
 def open_file(path: Path) -> "Source":
-    from ..pictures.stills import still_size
-    from .images import Still
-
     if not path.is_file():
         raise InputError(f"cannot read {path}: {'not a' if path.exists() else 'no such'} file")
-    if size := still_size(path):
+    if size := size_if_still(path):
+        from .images import Still
+
         return Still(path, size)
     from .video import VideoFile
 
     return VideoFile(path)
+
+
+def size_if_still(path: Path) -> Size | None:
+    # The suffix decides for video: raw MJPEG starts just as a photograph does.
+    if path.suffix.lower() in VIDEO_SUFFIXES - {".gif"}:
+        return None
+    from ..pictures.stills import still_size
+
+    return still_size(path)
 
 
 def _open_folder(folder: Path, fps: float | None) -> "Source":
