@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
+from ..kernels.convolution import MIN_CHANNELS, matmul
 from ..kernels.jit import kernel
 from .shuffling import Shuffles
 
@@ -94,7 +95,9 @@ def fixation_density(
 ) -> Map:
     """The fixations blurred by a Gaussian whose deviations, across and down, are `blur` pixels."""
     rows, columns = np.divmod(cells_of(fixations, shape), shape[1])
-    return _gaussians(shape[0], blur[1])[rows].T @ _gaussians(shape[1], blur[0])[columns]
+    # Our own product: BLAS would wake its threads for every frame, and fight the decoder's.
+    across = _gaussians(max(shape[1], MIN_CHANNELS), blur[0])[columns]
+    return matmul(_gaussians(shape[0], blur[1])[rows].T.copy(), across)[:, : shape[1]]
 
 
 def cells_of(fixations: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.intp]:

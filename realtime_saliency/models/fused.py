@@ -1,6 +1,6 @@
 """SUN's whole formula, learned from gaze: bottom-up cues, a top-down term and a location prior."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -35,9 +35,7 @@ class Fused(SaliencyModel):
         inputs: "Inputs | None" = None,
         center_bias: float = CENTER_BIAS,
     ) -> None:
-        shapes: dict[str, tuple[int, ...]] = {layer.name: layer.shape for layer in network.layers()}
-        shapes |= {f"{layer.name}.bias": (layer.outputs,) for layer in network.layers()}
-        self._kernels = Kernels(load_weights("fused", weights, shapes))
+        self._kernels = _shipped_kernels() if weights is None else _load_kernels(weights)
         self._inputs, self._center_bias = inputs or Inputs(), center_bias
         self._letterbox = Letterbox()
         self._content: tuple[slice, slice] | None = None
@@ -126,6 +124,17 @@ class Kernels:
 
     def enlarge(self, x: Floats, like: Floats) -> Floats:
         return x.repeat(2, axis=1).repeat(2, axis=0)[: like.shape[0], : like.shape[1]]
+
+
+def _load_kernels(path: PathLike | None) -> Kernels:
+    shapes: dict[str, tuple[int, ...]] = {layer.name: layer.shape for layer in network.layers()}
+    shapes |= {f"{layer.name}.bias": (layer.outputs,) for layer in network.layers()}
+    return Kernels(load_weights("fused", path, shapes))
+
+
+@cache
+def _shipped_kernels() -> Kernels:
+    return _load_kernels(None)
 
 
 def _as_map(logits: Floats, size: Size) -> Floats:

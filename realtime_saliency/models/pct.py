@@ -62,8 +62,8 @@ def spread(energy: Floats) -> Floats:
 def squared_sum(planes: Floats, pulses: Floats) -> Floats:
     """SM^2."""
     out = np.zeros((planes.shape[0], planes.shape[2]), np.float32)
-    _add_weighted(planes.max(axis=0).max(axis=1), pulses, out)
-    return np.square(out, out=out)
+    _squared_sum(planes, pulses, out)
+    return out
 
 
 @helper
@@ -79,10 +79,18 @@ def _keep_signs(coefficients: Floats) -> None:
 
 
 @kernel
-def _add_weighted(weights: Floats, pulses: Floats, out: Floats) -> None:
+def _squared_sum(planes: Floats, pulses: Floats, out: Floats) -> None:
     height, count, width = pulses.shape
-    for y in range(height):
-        for channel in range(count):
-            weight = weights[channel]
+    bits = planes.view(np.int32)  # Non-negative floats sort as their bits do, which vectorises.
+    for channel in range(count):
+        largest = np.int32(0)
+        for y in range(height):
+            for x in range(width):
+                largest = max(largest, bits[y, channel, x])
+        weight = np.int32(largest).view(np.float32)
+        for y in range(height):
             for x in range(width):
                 out[y, x] += weight * abs(pulses[y, channel, x])
+    for y in range(height):
+        for x in range(width):
+            out[y, x] *= out[y, x]

@@ -8,7 +8,7 @@ from ..libraries.opencv import cv2
 from ..options import DEFAULT_OPACITY, VIEWS, View
 from ..pictures.planes import Picture, Plane, assign, checked, wrap
 from .blend import blend
-from .palette import Paints, paints_for
+from .palette import paints_for
 from .rings import draw_ring
 
 _RING = 0.022  # the top marker's radius, as a share of the picture's mean side
@@ -32,7 +32,6 @@ class Overlay:
         self._view = check_choice("view", view, VIEWS)
         self._opacity = check_number("opacity", opacity, 0, 1)
         self._rgb = rgb
-        self._paints: dict[int, list[Paints]] = {}
 
     @property
     def panels(self) -> int:
@@ -57,7 +56,9 @@ class Overlay:
     def paint(self, picture: Picture, saliency: Saliency) -> None:
         """Draw on planes that the caller owns, in any encoding."""
         heat = _heat(saliency)
-        for plane, paints in zip(picture.planes, self._paints_for(picture), strict=True):
+        opacity = None if self._view == "heatmap" else self._opacity
+        all_paints = paints_for(picture.encoding, len(picture.planes), opacity)
+        for plane, paints in zip(picture.planes, all_paints, strict=True):
             if self._view == "heatmap":
                 plane.rows()[:] = np.tile(paints.inks[0], plane.width)
             if heat is not None:
@@ -74,13 +75,6 @@ class Overlay:
         if not np.may_share_memory(picture.planes[0].data, pixels):
             assign(pixels, picture.planes[0].data.reshape(pixels.shape))
 
-    def _paints_for(self, picture: Picture) -> list[Paints]:
-        if (key := id(picture.encoding)) not in self._paints:
-            self._paints[key] = paints_for(
-                picture, None if self._view == "heatmap" else self._opacity
-            )
-        return self._paints[key]
-
 
 def _heat(saliency: Saliency) -> Floats | None:
     """0 up to the map's mean, and 255 at its peak if that stands out fully."""
@@ -90,14 +84,12 @@ def _heat(saliency: Saliency) -> Floats | None:
     if (cells := max(values.shape)) < _MIN_CELLS:
         zoom = -(-_MIN_CELLS // cells)
         values = cv2.resize(values, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-    mean, peak = float(values.sum()) / values.size, float(values.max())
+    mean, peak = 1 / saliency.map.size, float(values.max())
     if peak <= mean:
         return None
     # A peak at twice the mean has a strength of 0.5, and is drawn in full.
     gain = 255 * min(2 * max(point.strength for point in saliency.points), 1) / (peak - mean)
-    heat = values - np.float32(mean)
-    heat *= np.float32(gain)
-    return np.maximum(heat, 0, out=heat)
+    return np.maximum(cv2.addWeighted(values, gain, values, 0, -gain * mean), 0)
 
 
 def _mark(plane: Plane, saliency: Saliency, size: Size, inks: Image) -> None:

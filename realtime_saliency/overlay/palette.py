@@ -1,5 +1,6 @@
 """The colours of the heat, in a picture's own encoding."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..core import Image
 from ..libraries.opencv import cv2
-from ..pictures.planes import Picture
+from ..pictures.colour import Encoding
 from .blend import as_palette
 
 _DARKEST = 0.3  # On top of a picture, inferno's near-black start would only look like dirt.
@@ -21,7 +22,8 @@ class Paints(NamedTuple):
     inks: Image  # (black, white) x channels
 
 
-def paints_for(picture: Picture, opacity: float | None) -> list[Paints]:
+@lru_cache(maxsize=32)
+def paints_for(encoding: Encoding, planes: int, opacity: float | None) -> list[Paints]:
     """Inferno, which is perceptually uniform and safe for the colour-blind.
 
     With no `opacity`, it is the whole scale for laying over black.
@@ -34,15 +36,13 @@ def paints_for(picture: Picture, opacity: float | None) -> list[Paints]:
         levels, alpha = _DARKEST + (1 - _DARKEST) * heat, opacity * fade * (2 - fade)
     inferno = cv2.applyColorMap(np.rint(255 * levels).astype(np.uint8), cv2.COLORMAP_INFERNO)
     bgr = np.vstack([inferno.reshape(256, 3), (0, 0, 0), (255, 255, 255)])
-    values = np.c_[bgr, np.ones(len(bgr))] @ picture.encoding.from_bgr.T
+    values = np.c_[bgr, np.ones(len(bgr))] @ encoding.from_bgr.T
     alpha = np.rint(255 * alpha)[:, None]
 
-    paints, first = [], 0
-    for plane in picture.planes:
-        own = values[:, first : first + plane.channels]
+    paints = []
+    for own in np.hsplit(values, planes):
         palette = as_palette(_bytes(alpha), _bytes(own[:256] * alpha / 256))
         paints.append(Paints(palette, _bytes(own[256:])))
-        first += plane.channels
     return paints
 
 

@@ -1,6 +1,6 @@
 """The ways in which a picture's channels encode colour."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,8 @@ BT2020_LUMA = (0.0593, 0.678, 0.2627)
 BACKDROP = 128  # What shows through where a picture is transparent.
 
 
-class Encoding(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Encoding:
     """Affine maps between (blue, green, red, 1) and (the channels, 1)."""
 
     from_bgr: NDArray[np.float64]

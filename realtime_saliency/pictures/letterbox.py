@@ -16,7 +16,7 @@ class Letterbox:
     def content(self, image: Image) -> tuple[slice, slice]:
         """The rows and columns between the bars."""
         height, width = image.shape[:2]
-        if max(image[0, 0].tolist()) > _BLACK:
+        if _is_lit(image[0, 0]) or (_is_lit(image[0]) and _is_lit(image[:, 0])):
             self.reset()
         else:
             brightness = np.maximum(np.maximum(image[..., 0], image[..., 1]), image[..., 2])
@@ -32,6 +32,10 @@ class Letterbox:
 
     def reset(self) -> None:
         self._bars = (0, 0)
+
+
+def _is_lit(pixels: Image) -> bool:
+    return max(pixels.tobytes()) > _BLACK  # For so few, this is quicker than NumPy.
 
 
 def _bar(lit: np.ndarray, before: int) -> int:

@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import as_strided
 from ..core import Frame, Image, Size
 from ..errors import InputError, check_size
 from ..kernels.jit import kernel
+from ..libraries.opencv import cv2
 from . import colour
 
 
@@ -108,8 +109,12 @@ def packed(image: Image) -> Image:
 
 def assign(destination: Image, source: Image) -> None:
     """`destination[:] = source`. NumPy is several times slower on mirrored or turned views."""
+    if destination.strides[1] < 0:
+        destination, source = destination[:, ::-1], source[:, ::-1]
     if destination[0].flags.c_contiguous and source[0].flags.c_contiguous:
         destination[:] = source
+    elif destination.flags.c_contiguous and source[:, ::-1].flags.c_contiguous:
+        cv2.flip(source[:, ::-1], 1, destination)
     else:
         _copy_pixels(destination, source)
 

@@ -92,7 +92,7 @@ class Predictor:
             self._map = None
             return Saliency(np.full(values.shape, 1 / values.size, np.float32), ())
 
-        values = values * np.float32(1 / total)
+        values *= np.float32(1 / total)
         if self._map is None or self._map.shape != values.shape or not self._smoothing:
             self._marker.reset()
             self._map, self._contrast = values, seen.contrast

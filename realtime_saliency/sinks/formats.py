@@ -33,7 +33,7 @@ FORMATS = {
 # A fixed quantiser needs no look-ahead, which is a sixth of the encoder's work.
 # B-frames are off: with them, an MP4 of uneven frame rate states a wrong duration.
 _X264 = {
-    "low": {"preset": "ultrafast", "qp": "32"},
+    "low": {"preset": "ultrafast", "qp": "34", "x264-params": "subme=1"},
     "normal": {"preset": "ultrafast", "qp": "28", "x264-params": "subme=1"},
     "high": {"preset": "veryfast", "crf": "16", "bf": "0"},
 }
