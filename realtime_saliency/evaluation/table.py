@@ -40,8 +40,10 @@ def read_table(path: Path) -> list[Row]:
     if text is None:
         raise InputError(f"{path} is not in an encoding that can be read; save it as CSV UTF-8")
     lines = list(_cells(path, str(text)))
-    if lines and all(_is_unit(cell) for cell in lines[0][1][1:3]):
+    if lines and any(map(_is_unit, lines[0][1][1:])):  # a row of units under the header
         del lines[0]
+    for _, cells in lines:
+        cells[1:] = (cell.removesuffix("px").removesuffix("ms").rstrip() for cell in cells[1:])
     for column in (3, 4):  # Pictures need no times, so clock times there do no harm.
         if all(":" in cells[column] or not cells[column] for _, cells in lines):
             for _, cells in lines:
@@ -54,7 +56,7 @@ def read_table(path: Path) -> list[Row]:
 
 
 def _is_unit(cell: str) -> bool:
-    return _plain(cell) in ("px", "pixel", "pixels")
+    return _plain(cell) in ("px", "pixel", "pixels", "ms")
 
 
 def _cells(path: Path, text: str) -> Iterator[tuple[int, list[str]]]:

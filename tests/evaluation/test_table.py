@@ -16,6 +16,8 @@ SAME = {
     "extra columns": "y,eye,stimulus,x\n40,L,café.jpg,1012.5\n8.25,R,b.jpg,7\n",
     "title": "Study 4, x and y\n\n,,\nstimulus,x,y\n\ncafé.jpg,1012.5,40\n,,\nb.jpg,7,8.25\n",
     "units": "stimulus,x,y\n,[px],[px]\ncafé.jpg,1012.5,40\nb.jpg,7,8.25\n",
+    "units in cells": "stimulus,x,y\ncafé.jpg,1012.5 px,40px\nb.jpg,7 px,8.25px\n",
+    "time units": "stimulus,x,y,start_ms\n,,,ms\ncafé.jpg,1012.5,40,1\nb.jpg,7,8.25,2 ms\n",
     "separator hint": "sep=;\nstimulus;x;y;\ncafé.jpg;1012.5;40;\nb.jpg;7;8.25;\n",
     "two files joined": "stimulus,x,y\ncafé.jpg,1012.5,40\nstimulus,x,y\nb.jpg,7,8.25\n",
 }
