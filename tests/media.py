@@ -40,7 +40,8 @@ def write_video(
         video = file.add_stream(codec, rate, options)
         first = images[0]
         size = first.shape[1::-1] if isinstance(first, np.ndarray) else (first.width, first.height)
-        video.width, video.height, video.pix_fmt = *size, pixels
+        encoder = video.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = *size, pixels
         prepare(video)
         tracks = [file.add_stream(each, 48_000, layout="stereo") for each in audio]
         for track, language in zip(tracks, ("eng", "fra"), strict=False):

@@ -42,7 +42,7 @@ def helper(function: Function) -> Function:
 
 @cache
 def _announce_once() -> None:
-    _log.info("Compiling kernels for this processor; later runs start at once.")
+    _log.info("Compiling kernels for this processor, which takes a few seconds the first time.")
 
 
 class _Announcer(event.Listener):

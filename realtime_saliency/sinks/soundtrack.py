@@ -44,7 +44,11 @@ class Soundtrack:
         self._tracks: dict[int, CopiedTrack | EncodedTrack] = {}
         left_out = []
         for stream in self._input.streams:
-            if isinstance(stream, av.AudioStream) and stream.codec_context and stream.rate:
+            if (
+                isinstance(stream, av.AudioStream)
+                and stream.codec_context
+                and stream.codec_context.rate
+            ):
                 self._tracks[stream.index] = track = (
                     CopiedTrack(stream, output)
                     if _can_copy(stream, source, form)
@@ -107,7 +111,11 @@ def _can_copy(stream: av.AudioStream, source: VideoFile, form: Format) -> bool:
     """A cut needs samples, and broadcast sound may be broken or change its layout midway."""
     is_whole = not source.start and math.isinf(source.end) and not source.is_broadcast
     codec = stream.codec_context.codec.canonical_name
-    return is_whole and codec in form.copied_audio and (codec != "mp3" or stream.rate >= 16_000)
+    return (
+        is_whole
+        and codec in form.copied_audio
+        and (codec != "mp3" or stream.codec_context.rate >= 16_000)
+    )
 
 
 def _label(track: Any, source: av.AudioStream) -> None:

@@ -45,12 +45,16 @@ class EncodedTrack:
     def __init__(
         self, source: av.AudioStream, output: av.container.OutputContainer, codec: str
     ) -> None:
-        layout = _LAYOUTS.get(source.channels, "stereo")
-        rate = source.rate if codec == "aac" and source.rate == 44_100 else 48_000
+        layout = _LAYOUTS.get(source.codec_context.channels, "stereo")
+        rate = (
+            source.codec_context.rate
+            if codec == "aac" and source.codec_context.rate == 44_100
+            else 48_000
+        )
         stream = output.add_stream(codec, rate, layout=layout)
         assert isinstance(stream, av.AudioStream)
-        self.stream = stream
-        self.stream.bit_rate = _BITS_PER_CHANNEL * self.stream.channels
+        self.stream, self._encoder = stream, stream.codec_context
+        self._encoder.bit_rate = _BITS_PER_CHANNEL * self._encoder.channels
         self._decoder, self._output = source.codec_context, output
         self._resampler: Any = None
         self._kind: tuple[object, ...] = ()
@@ -60,30 +64,30 @@ class EncodedTrack:
         frames = []
         with suppress(av.FFmpegError):  # A broken packet becomes a gap, and then silence.
             frames = self._decoder.decode(packet)
-        stream = self.stream
+        encoder = self._encoder
         for frame in frames:
             # The decoder moves a frame's stamp on by the samples that it drops at the start.
             if frame.pts is not None and packet.pts is not None and packet.time_base:
                 time = start + (frame.pts - packet.pts) * packet.time_base
             else:
-                time = Fraction(self._written, stream.rate)
+                time = Fraction(self._written, encoder.rate)
             if (kind := (frame.format.name, frame.layout.name, frame.rate)) != self._kind:
                 self._kind, self._resampler = (
                     kind,
-                    av.AudioResampler("fltp", stream.layout, stream.rate),
+                    av.AudioResampler("fltp", encoder.layout, encoder.rate),
                 )
             frame.pts = None
             for converted in self._resampler.resample(frame):
-                self._place(converted.to_ndarray(), round(time * stream.rate), end)
+                self._place(converted.to_ndarray(), round(time * encoder.rate), end)
 
     def _place(self, samples: Any, at: int, end: Fraction | None) -> None:
         """Append samples, with silence for a gap and less any overlap."""
         gap = at - self._written
-        if self._written and abs(gap) < _JITTER * self.stream.rate:
+        if self._written and abs(gap) < _JITTER * self._encoder.rate:
             gap = 0
-        room = math.inf if end is None else round(end * self.stream.rate)
+        room = math.inf if end is None else round(end * self._encoder.rate)
         while gap > 0 and self._written < room:
-            count = int(min(gap, self.stream.rate, room - self._written))
+            count = int(min(gap, self._encoder.rate, room - self._written))
             self._append(np.zeros((len(samples), count), np.float32))
             gap -= count
         samples = samples[:, max(-gap, 0) :]
@@ -91,9 +95,9 @@ class EncodedTrack:
 
     def _append(self, samples: Any) -> None:
         if samples.size:
-            frame = av.AudioFrame.from_ndarray(samples.copy(), "fltp", self.stream.layout.name)
-            frame.rate, frame.pts = self.stream.rate, self._written
-            frame.time_base = Fraction(1, self.stream.rate)
+            frame = av.AudioFrame.from_ndarray(samples.copy(), "fltp", self._encoder.layout.name)
+            frame.rate, frame.pts = self._encoder.rate, self._written
+            frame.time_base = Fraction(1, self._encoder.rate)
             self._written += frame.samples
             self._output.mux(self.stream.encode(frame))
 

@@ -45,12 +45,10 @@ def video_stream(container: av.container.InputContainer, name: str) -> av.VideoS
         raise InputError(f"{name} is a HEIC photograph, which is not supported; save it as JPEG")
     if container.format.name == "webp_pipe":
         raise InputError(f"{name} is an animated WebP, which is not supported; save it as a GIF")
-    stream = max(streams, key=lambda each: each.width * each.height if each.codec_context else 0)
-    if stream.codec_context is None:
-        raise InputError(
-            f"{name} uses a video codec that FFmpeg cannot decode; convert it to H.264"
-        )
-    check_size(name, stream.width or 1, stream.height or 1)
+    if not (streams := [stream for stream in streams if stream.codec_context]):
+        raise InputError(f"{name} uses a codec that FFmpeg cannot decode; convert it to H.264")
+    stream = max(streams, key=lambda each: each.codec_context.width * each.codec_context.height)
+    check_size(name, stream.codec_context.width or 1, stream.codec_context.height or 1)
     return stream
 
 

@@ -71,7 +71,8 @@ class VideoFile(Source):
         with open_container(self.location) as container:
             stream = container.streams[self.stream_index]
             assert isinstance(stream, av.VideoStream)
-            stream.thread_type, stream.thread_count = "AUTO", self.decoder_threads or _THREADS
+            decoder = stream.codec_context
+            decoder.thread_type, decoder.thread_count = "AUTO", self.decoder_threads or _THREADS
             yield from displayed(self._timed(container, stream), stream.sample_aspect_ratio)
         self._is_cut_off |= any(ends_abruptly(path, self._format) for path in self.paths)
 
