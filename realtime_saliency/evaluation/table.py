@@ -64,10 +64,8 @@ def _cells(path: Path, text: str) -> Iterator[tuple[int, list[str]]]:
     stream = io.StringIO(text, newline=None)
     above, separator, header = _find_header(path, stream)
     columns = [header.index(name) if name in header else None for name in (*_REQUIRED, *_TIMES)]
-    reader, line = (
-        csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True),
-        above,
-    )
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
+    line = above
     try:
         for row in reader:
             line = above + reader.line_num

@@ -78,9 +78,9 @@ class Overlay:
 
 def _heat(saliency: Saliency) -> Floats | None:
     """0 up to the map's mean, and 255 at its peak if that stands out fully."""
-    values = np.asarray(saliency.map, np.float32, order="C")
     if not saliency.points:
         return None
+    values = np.asarray(saliency.map, np.float32, order="C")
     if (cells := max(values.shape)) < _MIN_CELLS:
         zoom = -(-_MIN_CELLS // cells)
         values = cv2.resize(values, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)

@@ -150,14 +150,13 @@ def predictors_for(
     choices: Sequence[str | SaliencyModel], **options: Unpack[PredictorOptions]
 ) -> dict[str, Callable[[], Predictor]]:
     """Makers of several predictors, by name. Weights go to the model that they are for."""
-    weights = options.pop("weights", None)
-    owner = None if weights is None else model_of(weights)
-    if owner and choices and owner not in choices:
-        raise OptionError(f"{weights} holds weights for {owner}, which is not among the models")
     if not choices:
-        options["weights"] = weights
         alone = partial(Predictor, **options)
         return {alone().name: alone}
+    weights = options.get("weights")
+    owner = None if weights is None else model_of(weights)
+    if owner and owner not in choices:
+        raise OptionError(f"{weights} holds weights for {owner}, which is not among the models")
     makers: dict[str, Callable[[], Predictor]] = {}
     for index, model in enumerate(choices):
         name = models.name_of(model)

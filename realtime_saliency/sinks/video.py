@@ -47,9 +47,10 @@ class VideoSink(Sink):
 
     def _open(self, frame: Frame, saliency: Saliency) -> None:
         self._canvas = Canvas(frame, self._overlay, _QUEUE + 3)
-        options = {"flush_packets": "1", **self._format.live_options} if self._live else {}
-        if self._format.container in ("mp4", "mov") and not self._live:
-            options = {"movflags": "faststart"}
+        if self._live:
+            options = {"flush_packets": "1", **self._format.live_options}
+        else:
+            options = {"movflags": "faststart"} if self._format.container in ("mp4", "mov") else {}
         path = f"file:{self._file.begin().absolute()}"
         self._container = av.open(path, "w", self._format.container, container_options=options)
         self._cleanup.callback(self._checked, self._container.close)

@@ -14,6 +14,7 @@ from ..options import VIEWS, View
 from ..overlay import Overlay
 from ..pictures.planes import picture_of
 from ..pictures.stills import encode_still
+from ..pipeline import analyse
 from ..sources.folders import OUR_MARK
 from ..sources.realtime import Playback, Realtime
 from . import screen
@@ -98,7 +99,7 @@ class WindowSink:
     def _analyse_again(self) -> None:
         assert self._current
         frame = self._current[0]
-        self._current = frame, self._board.predictor(frame.image, frame.time)
+        self._current = frame, analyse(self._board, frame)
 
     def _snapshot(self) -> None:
         assert self._current
