@@ -13,7 +13,7 @@ from PIL import Image
 from skimage import data
 
 import realtime_saliency as rs
-from realtime_saliency.models import MODELS
+from realtime_saliency.models.registry import MODELS
 
 HERE = Path(__file__).parent
 TILE = (288, 216)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import realtime_saliency as rs
-from realtime_saliency import models
+from realtime_saliency.models import registry
 from realtime_saliency.models.sun import SunIca
 from realtime_saliency.pictures.planes import wrap
 from realtime_saliency.pictures.shrink import shrink
@@ -52,7 +52,7 @@ def main(dataset: Path) -> None:
         print(f"sAUC, {first} less {second}: {gain.mean():+.3f} ± {margin:.3f}")
 
     pictures = [wrap(read_still(path)) for path in sorted((dataset / "stimuli").iterdir())]
-    built = {name: models.create(name) for name in FREQUENCY_MODELS}
+    built = {name: registry.create(name) for name in FREQUENCY_MODELS}
     smalls = [shrink(picture, (48, 36)) for picture in pictures]
     pairs = ([built[name](small, 0).ravel() for name in ("pct", "pulsed-pca")] for small in smalls)
     correlation = np.mean([np.corrcoef(pair)[0, 1] for pair in pairs])

@@ -12,7 +12,7 @@ import numpy as np
 import realtime_saliency as rs
 from realtime_saliency.models import network
 from realtime_saliency.models.fused import Fused, Inputs
-from realtime_saliency.training import train
+from realtime_saliency.training.train import train
 
 FOLDS = {  # Clips that share footage or a set are in the same fold.
     "A": "BlowingBubbles BQTerrace Couple Johnny ParkScene PartyScene RaceHorsesC RaceHorsesD "

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 import realtime_saliency as rs
-from realtime_saliency.models import MODELS
+from realtime_saliency.models.registry import MODELS
 from realtime_saliency.options import VIEWS
 
 from shared import Step, frames_of, race, whole_frame

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from .annotation.batch import annotate_batch
     from .annotation.single import annotate
     from .evaluation.runner import evaluate
-    from .overlay import Overlay
+    from .overlay.overlay import Overlay
     from .pipeline import stream
-    from .predictor import Predictor, predict
+    from .predictor.predictor import Predictor, predict
     from .viewer import live
 
 __version__ = "0.1.0"
@@ -42,13 +42,13 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Overlay": "overlay",
-    "Predictor": "predictor",
+    "Overlay": "overlay.overlay",
+    "Predictor": "predictor.predictor",
     "annotate": "annotation.single",
     "annotate_batch": "annotation.batch",
     "evaluate": "evaluation.runner",
     "live": "viewer",
-    "predict": "predictor",
+    "predict": "predictor.predictor",
     "stream": "pipeline",
 }
 

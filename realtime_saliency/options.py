@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias, TypedDict, get_args
 
-from .core import Image, PathLike
+from .core import ImageLike, PathLike
 
 View: TypeAlias = Literal["overlay", "heatmap", "side-by-side"]
 Quality: TypeAlias = Literal["low", "normal", "high"]
@@ -22,6 +22,6 @@ class PredictorOptions(TypedDict, total=False):
     weights: PathLike | None
     smoothing: float
     center_bias: float
-    prior: PathLike | Image | None
-    target: PathLike | Image | None
+    prior: "PathLike | ImageLike | None"
+    target: "PathLike | ImageLike | None"
     top: int

@@ -8,10 +8,10 @@ from contextlib import ExitStack, closing
 from typing import Protocol, Unpack
 
 from . import interrupts
-from .core import Frame, FrameSink, Image, Saliency, SaliencyModel, Size
+from .core import Frame, FrameSink, Saliency, SaliencyModel, Size
 from .options import PredictorOptions
 from .pictures.planes import Picture, picture_of
-from .predictor import Predictor
+from .predictor.predictor import Predictor
 from .sources import SourceLike, open_source
 from .sources.base import Source
 
@@ -19,21 +19,21 @@ from .sources.base import Source
 class Analyser(Protocol):
     """A `Predictor`, or something that stands in front of one."""
 
-    def shrink(self, picture: Picture) -> Image: ...
+    def __call__(self, picture: Picture, time: float, /) -> Saliency: ...
 
-    def analyse(self, small: Image, size: Size, time: float | None) -> Saliency: ...
+    def photograph(self, picture: Picture, /) -> Saliency: ...
 
 
-def analyse(predictor: Analyser, frame: Frame) -> Saliency:
+def analyse(predictor: Analyser, frame: Frame, still: bool) -> Saliency:
     picture = picture_of(frame)
-    return predictor.analyse(predictor.shrink(picture), picture.size, frame.time)
+    return predictor.photograph(picture) if still else predictor(picture, frame.time)
 
 
 def analysed(source: Source, predictor: Analyser) -> Generator[tuple[Frame, Saliency], None, None]:
     with closing(iter(source)) as frames:
         for frame in frames:
             interrupts.check()
-            yield frame, analyse(predictor, frame)
+            yield frame, analyse(predictor, frame, source.still)
 
 
 def run(source: Source, predictor: Analyser, sinks: Iterable[FrameSink]) -> None:

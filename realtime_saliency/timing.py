@@ -16,11 +16,11 @@ from .core import Frame, Image, Saliency, SaliencyModel, Size
 from .errors import InputEndedEarly, check_count, check_size
 from .libraries.opencv import cv2
 from .options import PredictorOptions
-from .overlay import Overlay
+from .overlay.overlay import Overlay
 from .pictures.planes import Picture, wrap
 from .pictures.shrink import shrink
 from .pipeline import run
-from .predictor import Predictor, predictors_for
+from .predictor.predictor import Predictor, predictors_for
 from .sources import SourceLike, open_source
 from .sources.base import Custom, Source
 from .sources.names import DEMO
@@ -82,11 +82,11 @@ class _Stopwatch(nullcontext[None]):
         self._predictor, self._overlay = predictor, Overlay()
         self.times: dict[str, list[float]] = {stage: [] for stage in STAGES[1:]}
 
-    def shrink(self, picture: Picture) -> Image:
-        return self._timed("shrink", self._predictor.shrink, picture)
+    def __call__(self, picture: Picture, time: float = 0) -> Saliency:
+        small = self._timed("shrink", self._predictor.shrink, picture)
+        return self._timed("model", self._predictor.analyse, small, picture.size, time)
 
-    def analyse(self, small: Image, size: Size, time: float | None) -> Saliency:
-        return self._timed("model", self._predictor.analyse, small, size, time)
+    photograph = __call__
 
     def write(self, frame: Frame, saliency: Saliency) -> None:
         self._timed("overlay", self._overlay.draw, frame.image, saliency, True)

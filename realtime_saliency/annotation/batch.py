@@ -14,7 +14,7 @@ from .. import interrupts
 from ..core import PathLike
 from ..errors import InputEndedEarly, InputError, OptionError, SaliencyError, check_count
 from ..options import MAX_JOBS, STANDARD_OUTPUT
-from ..predictor import Predictor
+from ..predictor.predictor import Predictor
 from ..progress import progress_bar
 from ..sinks import points as points_files
 from ..sinks.files import OutputFile, check_apart, files_read

@@ -10,9 +10,9 @@ from typing import Unpack
 from ..core import FrameSink, PathLike, SaliencyModel
 from ..errors import OptionError, check_choice
 from ..options import DEFAULT_OPACITY, QUALITIES, STANDARD_OUTPUT, PredictorOptions, Quality, View
-from ..overlay import Overlay
+from ..overlay.overlay import Overlay
 from ..pipeline import run
-from ..predictor import Predictor
+from ..predictor.predictor import Predictor
 from ..sinks.files import OutputFile, OutputFolder, files_read, publishing
 from ..sinks.formats import FORMATS
 from ..sinks.maps import ArraySink, MapPicturesSink

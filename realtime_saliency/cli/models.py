@@ -1,6 +1,6 @@
 import argparse
 
-from ..models import MODELS
+from ..models.registry import MODELS
 from .shared import Status, print_table
 
 HELP = "list the models, and when to choose each"

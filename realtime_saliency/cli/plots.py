@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..errors import check_choice
-from ..libraries import require_extra
+from ..libraries.extras import require_extra
 from ..sinks.files import OutputFile
 
 if TYPE_CHECKING:

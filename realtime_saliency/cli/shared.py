@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from ..core import Size
 from ..errors import MAX_SIDE
-from ..models import DEFAULT_MODEL, MODELS
+from ..models.registry import DEFAULT_MODEL, MODELS
 from ..options import DEFAULT_OPACITY, DEFAULT_SMOOTHING, VIEWS
 
 SOURCE_HELP = "a camera number, a video, an image, a stream URL, or demo"

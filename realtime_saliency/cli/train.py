@@ -1,7 +1,7 @@
 import argparse
 from typing import Any
 
-from ..models import LEARNED
+from ..models.registry import LEARNED
 from . import shared
 
 HELP = "learn a model's parameters from your own pictures or gaze data"
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(**options: Any) -> shared.Status:
-    from ..training import train
+    from ..training.train import train
 
     train(progress=True, **options)
     print(options["output"])

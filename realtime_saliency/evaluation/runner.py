@@ -10,7 +10,7 @@ from ..core import PathLike, SaliencyModel
 from ..errors import InputEndedEarly, InputError, check_count, check_number
 from ..options import DEFAULT_GAZE_BLUR, PredictorOptions
 from ..pipeline import run
-from ..predictor import predictors_for
+from ..predictor.predictor import predictors_for
 from ..progress import progress_bar
 from .layouts import read_dataset
 from .results import Evaluation, summarise

@@ -11,7 +11,7 @@ from ..models.center import central_gaussian
 from ..pictures.planes import picture_of
 from ..pictures.shrink import shrink_to_fit
 from ..pipeline import analyse
-from ..predictor import Predictor
+from ..predictor.predictor import Predictor
 from . import metrics
 from .gaze import Stimulus
 from .shuffling import Shuffles
@@ -75,8 +75,9 @@ class Scorer:
             shuffles.finish(self._index)
 
     def write(self, frame: Frame, saliency: Saliency) -> None:
+        still = self._stimulus.source.still
         maps = {
-            name: (saliency if predictor is self.leader else analyse(predictor, frame)).map
+            name: (saliency if predictor is self.leader else analyse(predictor, frame, still)).map
             for name, predictor in self._predictors.items()
         } | {"center": BASELINE}
         active = self._stimulus.during(frame.time, frame.index)

@@ -1,14 +1,1 @@
 """The one way in to each library whose import can go wrong."""
-
-import importlib.util
-
-from ..errors import SaliencyError
-
-
-def require_extra(extra: str, *modules: str) -> None:
-    for module in modules:
-        if importlib.util.find_spec(module) is None:
-            raise SaliencyError(
-                f"{module} is not installed; it comes with the {extra} extra: "
-                f"in a clone of the project, run pip install '.[{extra}]'"
-            )

@@ -38,11 +38,22 @@ def read_still(
         if file is None:
             raise InputError(f"{path} is not a picture; use JPEG, PNG, TIFF, WebP, AVIF or BMP")
         ImageOps.exif_transpose(file, in_place=True)
-        picture = _in_srgb((levels or DeepLevels()).in_8_bits(file))
-        order = "BGRA" if picture.has_transparency_data else "BGR"
-        mode = order.replace("BGR", "RGB")
-        data = (picture if picture.mode == mode else picture.convert(mode)).tobytes("raw", order)
-        image = np.frombuffer(data, np.uint8).reshape(picture.height, picture.width, -1)
+        return _as_array(file, keep_alpha, levels)
+
+
+def from_pillow(picture: pillow.Image, keep_alpha: bool = False) -> Image:
+    """What `read_still` would give for the file that holds this picture."""
+    check_size("the picture", *picture.size)
+    is_turned = picture.getexif().get(ExifTags.Base.Orientation, 1) != 1
+    return _as_array(ImageOps.exif_transpose(picture) if is_turned else picture, keep_alpha)
+
+
+def _as_array(upright: pillow.Image, keep_alpha: bool, levels: "DeepLevels | None" = None) -> Image:
+    picture = _in_srgb((levels or DeepLevels()).in_8_bits(upright))
+    order = "BGRA" if picture.has_transparency_data else "BGR"
+    mode = order.replace("BGR", "RGB")
+    data = (picture if picture.mode == mode else picture.convert(mode)).tobytes("raw", order)
+    image = np.frombuffer(data, np.uint8).reshape(picture.height, picture.width, -1)
     return image.copy() if keep_alpha or order == "BGR" else flatten(image)
 
 

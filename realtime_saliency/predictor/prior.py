@@ -1,22 +1,19 @@
 """SUN's location prior, p(target | location), which multiplies any model's map."""
 
-import os
-
 import numpy as np
 
-from ..core import Floats, Image, PathLike, Size
+from ..core import Floats, ImageLike, PathLike, Size
 from ..errors import InputError, check_number
 from ..models.center import location_prior
+from ..pictures.given import as_bgr
 from ..pictures.planes import wrap
 from ..pictures.shrink import shrink
-from ..pictures.stills import read_still
 
 
 class LocationPrior:
-    def __init__(self, center_bias: float, image: PathLike | Image | None) -> None:
+    def __init__(self, center_bias: float, image: "PathLike | ImageLike | None") -> None:
         self._bias = check_number("center_bias", center_bias, 0, 100)
-        if isinstance(image, str | os.PathLike):
-            image = read_still(image)
+        image = None if image is None else as_bgr(image)
         self._picture = None if image is None else wrap(image)
         if image is not None and not np.atleast_3d(image)[..., :3].any():
             raise InputError("the prior is black all over, which rules out every place")

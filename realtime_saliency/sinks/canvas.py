@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core import Frame, Image, Saliency
 from ..libraries.ffmpeg import av
-from ..overlay import Overlay
+from ..overlay.overlay import Overlay
 from ..pictures import colour
 from ..pictures.planes import Picture, Plane, picture_of, wrap
 from ..pictures.shrink import shrink
@@ -37,7 +37,7 @@ class Canvas:
         """Draw on a copy, valid for `in_use` calls. The decoder or a user may hold the frame."""
         picture = picture_of(frame)
         if picture.size != self._size:
-            saliency = saliency.scaled(*np.divide(self._size, picture.size))
+            saliency = saliency.for_size(self._size)
         if picture.size != self._size or picture.encoding is not ENCODINGS[self._matrix]:
             picture = self._in_yuv(frame.image)
         out = next(self._frames)

@@ -3,7 +3,7 @@
 from ..core import Frame, Saliency
 from ..errors import OutputError
 from ..options import Quality
-from ..overlay import Overlay
+from ..overlay.overlay import Overlay
 from ..pictures.stills import encode_still
 from ..sources.base import Source
 from .base import Sink

@@ -10,7 +10,7 @@ from ..core import Frame, Saliency
 from ..errors import OutputError
 from ..libraries.ffmpeg import av
 from ..options import Quality
-from ..overlay import Overlay
+from ..overlay.overlay import Overlay
 from ..sources.base import Source
 from ..sources.video import VideoFile
 from .base import Sink

@@ -41,7 +41,7 @@ class Playback(Realtime):
     def __init__(self, source: Source, hold: bool = False) -> None:
         super().__init__(source.name)
         self._source, self.rate, self._hold = source, source.rate, hold and source.still
-        self.paused = False
+        self.still, self.paused = source.still, False
         self._zero = 0.0  # the clock's reading at the source's time 0
 
     def read(self) -> Frames:

@@ -13,7 +13,7 @@ from scipy.special import gammaln
 
 from ..core import Floats, Image
 from ..errors import InputError
-from ..libraries import require_extra
+from ..libraries.extras import require_extra
 from ..libraries.opencv import cv2
 from ..models import pca, sun
 from ..models.channels import broad_channels, opponent_channels

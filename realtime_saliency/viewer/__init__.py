@@ -9,9 +9,9 @@ from typing import Unpack
 from ..core import FrameSink, PathLike, SaliencyModel, Size
 from ..errors import check_choice, check_number
 from ..options import DEFAULT_OPACITY, PredictorOptions, View
-from ..overlay import Overlay
+from ..overlay.overlay import Overlay
 from ..pipeline import run
-from ..predictor import Predictor
+from ..predictor.predictor import Predictor
 from ..sinks.files import OutputFile, files_read, publishing
 from ..sinks.formats import FORMATS
 from ..sinks.points import PointsSink

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from ..core import Frame, Image, Saliency
 from ..options import VIEWS, View
-from ..overlay import Overlay
+from ..overlay.overlay import Overlay
 from ..pictures.planes import picture_of
 from ..pictures.stills import encode_still
 from ..pipeline import analyse
@@ -99,7 +99,7 @@ class WindowSink:
     def _analyse_again(self) -> None:
         assert self._current
         frame = self._current[0]
-        self._current = frame, analyse(self._board, frame)
+        self._current = frame, analyse(self._board, frame, self._source.still)
 
     def _snapshot(self) -> None:
         assert self._current

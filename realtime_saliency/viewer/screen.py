@@ -23,7 +23,7 @@ def shown_size(size: Size, panels: int) -> Size:
 
 
 def as_shown(image: Image, saliency: Saliency, size: Size, mirror: bool) -> tuple[Image, Saliency]:
-    saliency = saliency.scaled(size[0] / image.shape[1], size[1] / image.shape[0])
+    saliency = saliency.for_size(size)
     while min(image.shape[1] // size[0], image.shape[0] // size[1]) >= 2:
         image = halved(image)
     if image.shape[1::-1] != size:
@@ -31,7 +31,7 @@ def as_shown(image: Image, saliency: Saliency, size: Size, mirror: bool) -> tupl
     if not mirror:
         return image, saliency
     mirrored = (Point(size[0] - p.x, p.y, p.strength) for p in saliency.points)
-    return cv2.flip(image, 1), Saliency(saliency.map[:, ::-1], tuple(mirrored))
+    return cv2.flip(image, 1), Saliency(saliency.map[:, ::-1], tuple(mirrored), size)
 
 
 def margin(width: int) -> int:

@@ -2,11 +2,11 @@
 
 import itertools
 
-from ..core import Image, Saliency, Size
-from ..models import MODELS
+from ..core import Image, Saliency
+from ..models.registry import MODELS
 from ..options import PredictorOptions
 from ..pictures.planes import Picture
-from ..predictor import Predictor
+from ..predictor.predictor import Predictor
 
 
 class Switchboard:
@@ -30,8 +30,8 @@ class Switchboard:
         options: PredictorOptions = {**self._options, "target": target}
         self.predictor = Predictor(**options)
 
-    def shrink(self, picture: Picture) -> Image:
-        return self.predictor.shrink(picture)
+    def __call__(self, picture: Picture, time: float) -> Saliency:
+        return self.predictor(picture, time)
 
-    def analyse(self, small: Image, size: Size, time: float | None) -> Saliency:
-        return self.predictor.analyse(small, size, time)
+    def photograph(self, picture: Picture) -> Saliency:
+        return self.predictor.photograph(picture)

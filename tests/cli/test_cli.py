@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from realtime_saliency.libraries.opencv import cv2
-from realtime_saliency.models import MODELS
+from realtime_saliency.models.registry import MODELS
 
 import media
 import scenes

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from realtime_saliency import models
-from realtime_saliency.models import motion, network
+from realtime_saliency.models import motion, network, registry
 from realtime_saliency.models.fused import Inputs, Kernels
 from realtime_saliency.models.sun import SunIca
 
@@ -32,7 +31,7 @@ def small(seed, size):
 @pytest.mark.parametrize("name", EQUATIONS)
 def test_a_model_is_its_equation(name, size):
     image = small(1, size)
-    assert_same_map(models.create(name)(image, 0), EQUATIONS[name](image))
+    assert_same_map(registry.create(name)(image, 0), EQUATIONS[name](image))
 
 
 def test_sun_ica_at_the_papers_size():
@@ -43,7 +42,7 @@ def test_sun_ica_at_the_papers_size():
 def test_pulsed_pca_is_its_equation():
     image = small(3, (48, 36))
     expected = naive.pct(naive.broad_channels(image), naive.pca_pulse)
-    assert_same_map(models.create("pulsed-pca")(image, 0), expected)
+    assert_same_map(registry.create("pulsed-pca")(image, 0), expected)
 
 
 @pytest.mark.parametrize("name", ["pct-motion", "pqft"])
@@ -51,7 +50,7 @@ def test_motion_is_one_more_channel(name):
     before = small(4, (64, 48))
     after = before.copy()
     after[10:20, 10:20] = 255 - after[10:20, 10:20]
-    model = models.create(name)
+    model = registry.create(name)
     model(before, 0)
     now, earlier = naive.broad_channels(after), naive.broad_channels(before)
     moved = np.maximum(np.abs(now[0] - earlier[0]) - 2, 0)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import realtime_saliency as rs
-from realtime_saliency.models import LEARNED
+from realtime_saliency.models.registry import LEARNED
 from realtime_saliency.models.weights import SHIPPED, encode_weights
 
 import naive

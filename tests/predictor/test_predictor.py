@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import realtime_saliency as rs
 from realtime_saliency.libraries.opencv import cv2
-from realtime_saliency.models import MODELS
+from realtime_saliency.models.registry import MODELS
 
 import scenes
 
@@ -113,6 +113,7 @@ def test_two_predictors_on_two_threads_give_what_they_give_alone(model):
         {"center_bias": "1"},
         {"model": "pct", "weights": "any.npz"},
         {"model": "pct", "target": "any.png"},
+        {"model": "sun-ica", "target": "any.png"},
     ],
 )
 def test_wrong_options_are_refused(options):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import realtime_saliency as rs
-from realtime_saliency.models import MODELS
+from realtime_saliency.models.registry import MODELS
 
 import scenes
 
