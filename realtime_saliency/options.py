@@ -9,6 +9,7 @@ Quality: TypeAlias = Literal["low", "normal", "high"]
 
 VIEWS: tuple[View, ...] = get_args(View)
 QUALITIES: tuple[Quality, ...] = get_args(Quality)
+GAZE_UNITS = ("pixel", "fraction", "percent")
 DEFAULT_SMOOTHING = 0.25  # seconds
 DEFAULT_OPACITY = 0.6
 DEFAULT_GAZE_BLUR = 0.03  # of the picture's width

@@ -1,10 +1,11 @@
 import argparse
 import json
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import OptionError
-from ..options import DEFAULT_GAZE_BLUR, STANDARD_OUTPUT
+from ..options import DEFAULT_GAZE_BLUR, GAZE_UNITS, STANDARD_OUTPUT
 from . import shared
 
 if TYPE_CHECKING:
@@ -26,6 +27,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--min-fixations", type=int, metavar="N", help="skip frames with fewer (default: 1)")
     shared.add_report_flags(parser)
     shared.add_model_flags(parser, repeatable=True)
+    _add_dataset_flags(parser)
+
+
+def _add_dataset_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the data set").add_argument
+    add(
+        "--stimuli",
+        action="append",
+        metavar="PATTERN",
+        help="take only these, such as 'beach*' or 601-700 (repeatable)",
+    )
+    add(
+        "--columns",
+        action="extend",
+        type=_pairs,
+        metavar="OURS=THEIRS,...",
+        help="the table's own headings for stimulus, x, y, start_ms, and duration_ms or end_ms",
+    )
+    add("--units", type=str.lower, choices=GAZE_UNITS, help="of x and y (default: pixel)")
+    add(
+        "--time-units",
+        type=str.lower,
+        metavar="UNIT",
+        help="ms (the default), s, us or ns; s,ms means starts in s and durations in ms",
+    )
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    parts = [part.partition("=") for part in re.split(r",(?=\s*\w+\s*=)", text)]
+    if not all(ours.strip() and theirs.strip() for ours, _, theirs in parts):
+        raise argparse.ArgumentTypeError("expected OURS=THEIRS,... such as x=FPOGX,y=FPOGY")
+    return [(ours.strip(), theirs.strip()) for ours, _, theirs in parts]
 
 
 def run(

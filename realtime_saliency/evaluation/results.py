@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..tables import as_cell
 from .scoring import PER_FRAME, Sample, Scorer
 
 METRICS = (*PER_FRAME[:-1], "shuffled_kl", "hit")
@@ -42,7 +43,7 @@ class Evaluation:
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(self.per_stimulus[0])
-        writer.writerows(map(_cell, row.values()) for row in self.per_stimulus)
+        writer.writerows(map(as_cell, row.values()) for row in self.per_stimulus)
         return text.getvalue()
 
 
@@ -84,10 +85,3 @@ def _without_nan(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_without_nan(each) for each in value]
     return None if math.isnan(value) else value
-
-
-def _cell(value: str | float) -> str:
-    if not isinstance(value, str):
-        return "" if math.isnan(value) else f"{value:.6g}"
-    # A spreadsheet would run a name that starts like a formula.
-    return f"'{value}" if value.startswith(("=", "+", "-", "@", "\t", "\r")) else value

@@ -15,6 +15,7 @@ from ..progress import progress_bar
 from .layouts import read_dataset
 from .results import Evaluation, summarise
 from .scoring import Scorer
+from .table import Columns
 
 _log = logging.getLogger(__name__)
 
@@ -25,6 +26,10 @@ def evaluate(
     *,
     blur: float = DEFAULT_GAZE_BLUR,
     min_fixations: int = 1,
+    stimuli: Sequence[str] | str = (),
+    columns: Columns = (),
+    units: str | None = None,
+    time_units: str | None = None,
     progress: bool = False,
     **options: Unpack[PredictorOptions],
 ) -> Evaluation:
@@ -35,6 +40,10 @@ def evaluate(
         models: Names or model objects. Further options are `Predictor`'s.
         blur: The deviation by which fixations are blurred, as a share of the width.
         min_fixations: Frames with fewer are not scored.
+        stimuli: Score only these: names, patterns such as "beach*", or ranges such as "601-700".
+        columns: The table's own heading for each of ours, such as `{"x": "FPOGX"}`.
+        units: Of the table's x and y: "pixel", "fraction" or "percent".
+        time_units: Of its times: "ms", "s", "us" or "ns"; "s,ms" if its durations differ.
     """
     check_number("blur", blur, 0.001, 1)
     check_count("min_fixations", min_fixations, 10**6)
@@ -46,7 +55,14 @@ def evaluate(
         else models
     )
     predictors = {name: make() for name, make in predictors_for(listed, **options).items()}
-    data = read_dataset(dataset)
+    data = read_dataset(
+        dataset,
+        stimuli=stimuli,
+        columns=columns,
+        units=units,
+        time_units=time_units,
+        progress=progress,
+    )
     damaged = []
     scorer = Scorer(data.stimuli, predictors, blur, min_fixations)
     for index, stimulus in enumerate(progress_bar(progress, "scoring", data.stimuli)):
@@ -60,8 +76,9 @@ def evaluate(
         data.skip("fixations on no scored frame", int(np.count_nonzero(~scorer.counted)))
     for reason, count in data.skipped.items():
         _log.warning("Left out: %d %s", count, reason)
-    if data.skipped["fixations on no scored frame"] > sum(len(s.places) for s in data.stimuli) / 2:
-        _log.warning("Most fixations met no frame. Are the times in milliseconds from each start?")
+    fixations = sum(len(each.fixations) for each in data.stimuli)
+    if data.skipped["fixations on no scored frame"] > fixations / 2:
+        _log.warning("Most fixations met no frame. Do the times count from each video's start?")
     if not scorer.samples:
         raise InputError(f"no frame of {dataset} has {min_fixations} or more fixations on it")
     return summarise(scorer, [each.name for each in data.stimuli], dict(data.skipped), damaged)

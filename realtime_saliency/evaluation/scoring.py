@@ -27,7 +27,7 @@ class Sample(NamedTuple):
     """One frame, for the sheet that `--plot` draws."""
 
     image: Image
-    places: Floats
+    fixations: Floats
     maps: dict[str, Floats]
 
 
@@ -113,11 +113,11 @@ class Scorer:
         slot = self._index * _SAMPLES // len(self._stimuli)
         if self.frames[self._index] == (_SAMPLE_FRAME if slot in self.samples else 1):
             image = shrink_to_fit(picture_of(frame), _SAMPLE_SIDE)
-            self.samples[slot] = Sample(image, self._stimulus.places[active], maps)
+            self.samples[slot] = Sample(image, self._stimulus.fixations[active], maps)
 
 
 def _on_grid(stimulus: Stimulus) -> NDArray[np.float64]:
-    return np.minimum(stimulus.places * GRID, np.subtract(GRID, 1e-6))
+    return np.minimum(stimulus.fixations * GRID, np.subtract(GRID, 1e-6))
 
 
 def _counts(cells: NDArray[np.intp]) -> NDArray[np.intp]:

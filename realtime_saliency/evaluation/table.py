@@ -1,136 +1,111 @@
-"""fixations.csv, as spreadsheets and eye trackers save it."""
+"""The table of fixations: which of its columns are which, and in what units."""
 
-import csv
-import io
-import itertools
-import math
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self, TypeAlias
 
-import charset_normalizer
+import numpy as np
+from numpy.typing import NDArray
 
-from ..errors import MAX_SIDE, InputError
+from ..core import Size
+from ..errors import InputError, OptionError, check_choice
+from ..options import GAZE_UNITS
+from ..tables import SECONDS_IN, read_table
 
-_REQUIRED = ("stimulus", "x", "y")
-_TIMES = ("startms", "durationms")
-_MISSING = {"", ".", "-", "--", "?", "na", "n/a", "nan", "null", "none"}
-_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?")
-_LINES_ABOVE_HEADER = 200
-# A mark followed by exactly three digits could be a decimal one or a thousands separator.
-_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+Columns: TypeAlias = Mapping[str, str] | Iterable[tuple[str, str]]
 
+LONGEST_FIXATION = 20  # seconds; a median duration above this is in some other unit
 
-class Row(NamedTuple):
-    """A cell that is empty or absent is NaN."""
-
-    stimulus: str
-    x: float
-    y: float
-    start_ms: float
-    duration_ms: float
+_TIMES = ("start", "duration", "end")
+_ADVICE = "Say which are which, as in --columns stimulus=MEDIA_NAME,x=FPOGX,y=FPOGY"
+_FROM_THE_BOTTOM = "norm_pos_y"  # Pupil Core's heading; its origin is the bottom left corner.
 
 
-def read_table(path: Path) -> list[Row]:
-    try:
-        text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    if text is None:
-        raise InputError(f"{path} is not in an encoding that can be read; save it as CSV UTF-8")
-    lines = list(_cells(path, str(text)))
-    if lines and any(map(_is_unit, lines[0][1][1:])):  # a row of units under the header
-        del lines[0]
-    for _, cells in lines:
-        cells[1:] = (cell.removesuffix("px").removesuffix("ms").rstrip() for cell in cells[1:])
-    for column in (3, 4):  # Pictures need no times, so clock times there do no harm.
-        if all(":" in cells[column] or not cells[column] for _, cells in lines):
-            for _, cells in lines:
-                cells[column] = ""
-    decimal = _decimal_mark(path, lines)
-    return [
-        Row(cells[0], *(_number(cell, decimal, path, line) for cell in cells[1:]))
-        for line, cells in lines
-    ]
+class TableFormat(NamedTuple):
+    """What the user has said of the table. An empty unit is left to the table's headings."""
 
+    columns: Mapping[str, str] = {}
+    units: str = ""
+    start_units: str = ""
+    duration_units: str = ""
 
-def _is_unit(cell: str) -> bool:
-    return _plain(cell) in ("px", "pixel", "pixels", "ms")
-
-
-def _cells(path: Path, text: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line number, and its cells in the order of `Row`."""
-    stream = io.StringIO(text, newline=None)
-    above, separator, header = _find_header(path, stream)
-    columns = [header.index(name) if name in header else None for name in (*_REQUIRED, *_TIMES)]
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-    line = above
-    try:
-        for row in reader:
-            line = above + reader.line_num
-            cells = [row[at].strip() if at is not None and at < len(row) else "" for at in columns]
-            if any(cell.strip() for cell in row[len(header) :]):
-                raise InputError(
-                    f"{path}, line {line}: {len(row)} cells under {len(header)} headings; "
-                    "with decimal commas, separate the columns by semicolons"
-                )
-            is_header_again = tuple(map(_plain, cells[1:3])) == _REQUIRED[1:]
-            if "".join(row).strip() and not is_header_again:
-                yield line, cells
-    except csv.Error as error:
-        raise InputError(f"{path}, line {line + 1}: a quote is not closed ({error})") from error
-
-
-def _find_header(path: Path, stream: io.StringIO) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(itertools.islice(stream, _LINES_ABOVE_HEADER), 1):
-        for separator in ",;\t| ":
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            header = [_plain(cell) for cell in cells]
-            if set(_REQUIRED) <= set(header):
-                if twice := [name for name in (*_REQUIRED, *_TIMES) if header.count(name) > 1]:
-                    raise InputError(f"{path} has two columns named {twice[0]}; remove one")
-                return number, separator, header
-    raise InputError(
-        f"{path} has no header row with the columns stimulus,x,y (for video, also "
-        "start_ms,duration_ms)"
-    )
-
-
-def _plain(heading: str) -> str:
-    """'Start (ms)' is start_ms, and 'X [px]' is x."""
-    return re.sub(r"(?<=^[xy])(px|pixels?)$", "", re.sub(r"[\W_]", "", heading.casefold()))
-
-
-def _decimal_mark(path: Path, lines: list[tuple[int, list[str]]]) -> str:
-    """The mark that the file's own numbers show to be the decimal one."""
-    shown, unclear = set(), []
-    for line, cells in lines:
-        for column, cell in enumerate(cells[1:]):
-            if cell == "." or max(map(cell.count, ".,")) != 1:
-                continue
-            # As a coordinate, 412.375 is a decimal, since no picture is that wide.
-            if _EITHER_WAY.fullmatch(cell) and (
-                column > 1 or abs(int(cell[:-4])) <= MAX_SIDE // 1000
-            ):
-                unclear.append((line, cell))
-            else:
-                shown.add("," if cell.rfind(",") > cell.rfind(".") else ".")
-    if len(shown) != 1 and unclear:
-        raise InputError(
-            f"{path}, line {unclear[0][0]}: {unclear[0][1]!r} may be a decimal or a thousand; "
-            "save the numbers without thousands separators and with one decimal mark"
+    @classmethod
+    def checked(cls, columns: Columns, units: str | None, time_units: str | None) -> Self:
+        known = ("stimulus", "x", "y", "start_ms", "duration_ms", "end_ms", *_TIMES)
+        pairs = list(columns.items() if isinstance(columns, Mapping) else columns)
+        headings = {
+            check_choice("column", ours.lower(), known).removesuffix("_ms"): theirs
+            for ours, theirs in pairs
+        }
+        if len(headings) < len(pairs):
+            raise OptionError("--columns names one of our columns twice")
+        start, _, duration = (time_units or "").partition(",")
+        for unit in filter(None, (start, duration)):
+            check_choice("time unit", unit, SECONDS_IN)
+        return cls(
+            headings, check_choice("unit", units, GAZE_UNITS) if units else "", start, duration
         )
-    return shown.pop() if len(shown) == 1 else ""
 
 
-def _number(cell: str, decimal: str, path: Path, line: int) -> float:
-    """Parse a cell. With no `decimal` known, either mark is one."""
-    if cell.casefold() in _MISSING or _SPREADSHEET_ERROR.fullmatch(cell):
-        return math.nan
-    grouping = {",": r"[.\s'\u2019]", ".": r"[,\s'\u2019]", "": r"[\s'\u2019]"}[decimal]
-    digits = re.sub(grouping + r"(?=\d{3})", "", cell).replace(",", ".").replace("\u2212", "-")
-    try:
-        return float(digits.removeprefix("'"))
-    except ValueError:
-        raise InputError(f"{path}, line {line}: {cell!r} is not a number") from None
+class GazeTable:
+    """With an `only_stimulus`, the table need not name it."""
+
+    def __init__(self, path: Path, form: TableFormat, only_stimulus: str | None = None) -> None:
+        required = ["stimulus"] * (only_stimulus is None) + ["x", "y"]
+        required += [name for name in form.columns if name not in required]
+        table = read_table(path, required, ("stimulus", *_TIMES), form.columns, _ADVICE)
+        self.path, self._table, self._form = path, table, form
+        is_named = "stimulus" in table
+        self.stimuli = table.texts("stimulus") if is_named else [only_stimulus or ""] * len(table)
+        self._points = np.c_[table.numbers("x"), table.numbers("y")]
+        self.has_place = np.isfinite(self._points).all(axis=1)
+        stated = {table.unit("x"), table.unit("y")} - {""}
+        if not form.units and (len(stated) > 1 or stated - set(GAZE_UNITS)):
+            raise InputError(f"{path} gives x and y in {' and '.join(sorted(stated))}; use --units")
+        self.units = form.units or next(iter(stated), "")
+        self.units_were_given = bool(form.units)
+        self.time_units_were_given = bool(form.start_units)
+
+    def pixels(self, rows: NDArray[np.intp], size: Size) -> NDArray[np.float64]:
+        scale = {"fraction": size, "percent": np.divide(size, 100)}.get(self.units, 1)
+        points = self._points[rows] * scale
+        if self._form.columns.get("y", "").lower() == _FROM_THE_BOTTOM:
+            seen = points.any(axis=1)  # Lost gaze stays at 0,0.
+            points[seen, 1] = size[1] - points[seen, 1]
+        return points
+
+    def spans(self, rows: NDArray[np.intp], video: str) -> NDArray[np.float64]:
+        """Each row's start and end, in seconds."""
+        spans = self._spans[rows]
+        if np.isnan(spans).all(axis=0).any():
+            raise InputError(
+                f"{video} is a video, so its fixations need start_ms and duration_ms; if "
+                f"{self.path} has them under other headings, name those with --columns"
+            )
+        return spans
+
+    def repeats(self, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """The rows that only carry on the fixation above, as in an export of every sample."""
+        starts, ends = self._spans[rows].T
+        same = ~np.diff(self._points[rows], axis=0).any(axis=1)
+        same &= np.isclose(np.diff(ends - starts), 0, atol=1e-6)
+        return np.r_[False, same & (starts[:-1] < starts[1:]) & (starts[1:] < ends[:-1] - 1e-6)]
+
+    @cached_property
+    def _spans(self) -> NDArray[np.float64]:
+        table, form = self._table, self._form
+        starts = table.seconds("start", form.start_units or table.unit("start") or "ms")
+        if "duration" in table and "end" not in form.columns:
+            return np.c_[starts, starts + table.seconds("duration", self._duration_units())]
+        return np.c_[starts, table.seconds("end", form.start_units or table.unit("end") or "ms")]
+
+    def _duration_units(self) -> str:
+        """One time unit from the user covers durations too, unless the table clearly says not."""
+        table, form = self._table, self._form
+        stated = table.unit("duration")
+        if form.duration_units or not (stated and form.start_units):
+            return form.duration_units or form.start_units or stated or "ms"
+        as_given = table.seconds("duration", form.start_units)
+        too_long = np.mean(as_given > LONGEST_FIXATION) > np.mean(as_given <= LONGEST_FIXATION)
+        return stated if too_long or stated != table.unit("start") else form.start_units

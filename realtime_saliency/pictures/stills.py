@@ -57,6 +57,14 @@ def _as_array(upright: pillow.Image, keep_alpha: bool, levels: "DeepLevels | Non
     return image.copy() if keep_alpha or order == "BGR" else flatten(image)
 
 
+def read_grey(path: PathLike) -> Image:
+    """The stored levels in one channel, for masks: nothing is turned, scaled or laid over grey."""
+    with _opened(path) as file:
+        if file is None:
+            raise InputError(f"{path} is not a picture")
+        return np.asarray(file if file.mode == "L" else file.convert("L"))
+
+
 def encode_still(image: Image, suffix: str, quality: int = 92, comment: str = "") -> bytes:
     """Encode a grey, BGR or BGRA array. JPEG and PNG keep the comment."""
     mode, order = {(): ("L", "L"), (3,): ("RGB", "BGR"), (4,): ("RGB", "BGRX")}[image.shape[2:]]

@@ -68,5 +68,5 @@ def _sample(stimulus: Stimulus, interval: float) -> Iterator[Example]:
         ahead = frame.time + 2 * LAG, frame.index + round(2 * LAG * stimulus.source.rate)
         seen = stimulus.during(frame.time, frame.index) | stimulus.during(*ahead)
         if seen.any():
-            yield Example(image, stimulus.places[seen], earlier)
+            yield Example(image, stimulus.fixations[seen], earlier)
         earlier, due = None, frame.time + interval
