@@ -10,13 +10,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from realtime_saliency.sinks.formats import encoder_options
+from realtime_saliency.sinks.formats import COMPRESSION, encoder_options
 
 from shared import COMMAND, against, race_commands
 
 
 def ffmpeg(clip: Path, output: Path, quality: str) -> list[object]:
-    options = encoder_options("libx264", quality)
+    options = encoder_options("libx264", COMPRESSION[quality])
     flags = [word for name, value in options.items() for word in (f"-{name}", value)]
     return [
         "ffmpeg",

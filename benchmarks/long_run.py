@@ -23,8 +23,7 @@ class Gauge(nullcontext):
 
 
 if __name__ == "__main__":
-    demo = Demo((320, 180))
-    demo.duration = FRAMES / 30
+    demo = Demo((320, 180), seconds=FRAMES / 30)
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch)
         rs.annotate(demo, out / "a.mkv", points=out / "p.csv", maps=out / "m.npy", sinks=[Gauge()])

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 import realtime_saliency as rs
-from realtime_saliency.sources import open_source
+from realtime_saliency.sources.opening import open_source
 
 COMMAND = (sys.executable, "-m", "realtime_saliency")
 

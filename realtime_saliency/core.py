@@ -13,6 +13,8 @@ from .errors import OptionError
 if TYPE_CHECKING:
     import PIL.Image
 
+    from .pictures.frame import Frame
+
 Image: TypeAlias = NDArray[np.uint8]
 ImageLike: TypeAlias = "Image | PIL.Image.Image"
 Floats: TypeAlias = NDArray[np.float32]
@@ -20,15 +22,6 @@ Size: TypeAlias = tuple[int, int]  # width, height
 PathLike: TypeAlias = str | os.PathLike[str]
 
 ASSUMED_FPS = 30
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """An upright BGR picture, its time in seconds from the first frame, and its number from 0."""
-
-    image: Image
-    time: float
-    index: int
 
 
 @dataclass(frozen=True)
@@ -117,7 +110,7 @@ def _cell_shares(edges: NDArray[np.float64], cells: int) -> Floats:
     return np.diff(mass, axis=0).clip(0).astype(np.float32)
 
 
-FrameSource: TypeAlias = Iterable[Frame]
+FrameSource: TypeAlias = Iterable["Frame"]
 
 
 class FrameSink(Protocol):
@@ -127,7 +120,7 @@ class FrameSink(Protocol):
 
     def __exit__(self, kind: Any, error: Any, traceback: Any, /) -> object: ...
 
-    def write(self, frame: Frame, saliency: Saliency, /) -> None: ...
+    def write(self, frame: "Frame", saliency: Saliency, /) -> None: ...
 
 
 @runtime_checkable

@@ -1,17 +1,39 @@
-"""Ctrl-C and SIGTERM, deferred to the gap between two frames so that outputs stay whole."""
+"""Signals to stop, deferred to the gap between two frames so that outputs stay whole."""
 
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
-_requested = threading.Event()
+Result = TypeVar("Result")
+
+_GLANCE = 0.1  # seconds
+_requested: Any = threading.Event()
 
 
 def check() -> None:
     """Raise KeyboardInterrupt, on any thread, if a deferred signal has arrived."""
     if _requested.is_set():
         raise KeyboardInterrupt
+
+
+def result_of(future: Future[Result]) -> Result:
+    """Wait in short steps, since on Windows no signal breaks a wait."""
+    while not future.done():
+        check()
+        with suppress(TimeoutError):
+            future.exception(_GLANCE)
+    return future.result()
+
+
+def follow(event: Any) -> None:
+    """In a worker process: stop when the parent sets this event, and not on Ctrl-C."""
+    global _requested
+    _requested = event
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # which is how a broken pool ends its workers
 
 
 @contextmanager
@@ -25,7 +47,10 @@ def deferred() -> Iterator[None]:
         check()
         _requested.set()
 
-    before = {number: signal.signal(number, hold) for number in (signal.SIGINT, signal.SIGTERM)}
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        numbers.append(signal.SIGHUP)
+    before = {number: signal.signal(number, hold) for number in numbers}
     try:
         yield
     finally:

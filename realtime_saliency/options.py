@@ -1,5 +1,8 @@
 """The options that commands and functions share. Importing this loads nothing heavy."""
 
+import os
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Literal, TypeAlias, TypedDict, get_args
 
 from .core import ImageLike, PathLike
@@ -14,6 +17,7 @@ DEFAULT_SMOOTHING = 0.25  # seconds
 DEFAULT_OPACITY = 0.6
 DEFAULT_GAZE_BLUR = 0.03  # of the picture's width
 STANDARD_OUTPUT = "-"
+FILE_OPTIONS = ("weights", "prior", "target")
 MAX_POINTS, MAX_JOBS = 100, 256
 
 
@@ -26,3 +30,9 @@ class PredictorOptions(TypedDict, total=False):
     prior: "PathLike | ImageLike | None"
     target: "PathLike | ImageLike | None"
     top: int
+
+
+def files_named(options: Mapping[str, object]) -> list[Path]:
+    """The files that a predictor with these options reads."""
+    values = map(options.get, FILE_OPTIONS)
+    return [Path(value) for value in values if isinstance(value, str | os.PathLike)]

@@ -1,19 +1,28 @@
-"""The one loop: source -> shrink -> model -> smooth and pick points -> sinks.
+"""The one loop: source -> predictor -> (frame, saliency) pairs -> any stages -> sinks.
 
-Files decode on a thread of their own, and so does the encoder, so the three overlap.
+A stage is a generator that takes pairs and yields pairs, so it may look ahead or replay. Files
+decode on a thread of their own, and so does the encoder, so the three overlap.
 """
 
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack, closing
-from typing import Protocol, Unpack
+from dataclasses import replace
+from typing import Protocol, TypeAlias, Unpack
 
 from . import interrupts
-from .core import Frame, FrameSink, Saliency, SaliencyModel, Size
+from .core import FrameSink, Saliency, SaliencyModel, Size
+from .libraries.opencv import cv2
 from .options import PredictorOptions
-from .pictures.planes import Picture, picture_of
+from .pictures.frame import Frame
+from .pictures.planes import Picture, wrap
 from .predictor.predictor import Predictor
-from .sources import SourceLike, open_source
 from .sources.base import Source
+from .sources.custom import Custom
+from .sources.excerpt import excerpt
+from .sources.opening import SourceLike, open_source
+
+Pair: TypeAlias = tuple[Frame, Saliency]
+Pairs: TypeAlias = Generator[Pair, None, None]
 
 
 class Analyser(Protocol):
@@ -23,26 +32,29 @@ class Analyser(Protocol):
 
     def photograph(self, picture: Picture, /) -> Saliency: ...
 
+    def reset(self) -> None: ...
+
 
 def analyse(predictor: Analyser, frame: Frame, still: bool) -> Saliency:
-    picture = picture_of(frame)
-    return predictor.photograph(picture) if still else predictor(picture, frame.time)
+    return predictor.photograph(frame.picture) if still else predictor(frame.picture, frame.time)
 
 
-def analysed(source: Source, predictor: Analyser) -> Generator[tuple[Frame, Saliency], None, None]:
+def analysed(source: Source, predictor: Analyser) -> Pairs:
+    """The first stage: each frame with its saliency."""
+    predictor.reset()
     with closing(iter(source)) as frames:
         for frame in frames:
-            interrupts.check()
-            yield frame, analyse(predictor, frame, source.still)
+            yield frame, analyse(predictor, frame, source.info.still)
 
 
-def run(source: Source, predictor: Analyser, sinks: Iterable[FrameSink]) -> None:
-    """Give every frame to every sink."""
+def run(pairs: Pairs, sinks: Iterable[FrameSink]) -> None:
+    """Give every pair to every sink, and close them all however it ends."""
     with ExitStack() as stack:
         sinks = list(sinks)
         for sink in sinks:
             stack.enter_context(sink)  # type: ignore[arg-type]
-        for frame, saliency in stack.enter_context(closing(analysed(source, predictor))):
+        for frame, saliency in stack.enter_context(closing(pairs)):
+            interrupts.check()
             for sink in sinks:
                 sink.write(frame, saliency)
 
@@ -55,11 +67,23 @@ def stream(
     end: float | None = None,
     size: Size | None = None,
     fps: float | None = None,
+    rgb: bool = False,
     **options: Unpack[PredictorOptions],
-) -> Generator[tuple[Frame, Saliency], None, None]:
+) -> Pairs:
     """Yield each frame of a source with its saliency. Further options are `Predictor`'s.
 
+    With `rgb`, every array is in RGB order: the frames yielded, your own frames, and a target.
     A cut-off or damaged file yields all that can be read, then raises `InputEndedEarly`.
     """
-    predictor = Predictor(model, **options)
-    return analysed(open_source(source, size, fps).between(start, end), predictor)
+    predictor, opened = Predictor(model, rgb=rgb, **options), open_source(source, size, fps)
+    if isinstance(opened, Custom):
+        return analysed(excerpt(Custom(opened.frames, rgb), start, end), predictor)
+    pairs = analysed(excerpt(opened, start, end), predictor)
+    return _in_rgb(pairs) if rgb else pairs
+
+
+def _in_rgb(pairs: Pairs) -> Pairs:
+    with closing(pairs):
+        for frame, saliency in pairs:
+            image = cv2.cvtColor(frame.image, cv2.COLOR_BGR2RGB)
+            yield replace(frame, picture=wrap(image, rgb=True)), saliency

@@ -4,26 +4,28 @@ import itertools
 import os
 import platform
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, nullcontext, suppress
+from contextlib import closing, suppress
 from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 from typing import Any, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .core import Frame, Image, Saliency, SaliencyModel, Size
+from . import interrupts
+from .core import Image, SaliencyModel, Size
 from .errors import InputEndedEarly, check_count, check_size
 from .libraries.opencv import cv2
 from .options import PredictorOptions
 from .overlay.overlay import Overlay
-from .pictures.planes import Picture, wrap
+from .pictures.frame import Frame
+from .pictures.planes import wrap
 from .pictures.shrink import shrink
-from .pipeline import run
 from .predictor.predictor import Predictor, predictors_for
-from .sources import SourceLike, open_source
-from .sources.base import Custom, Source
-from .sources.names import DEMO
+from .sources.base import Source
+from .sources.names import DEMO, camera_number
+from .sources.opening import SourceLike, open_source
 
 STAGES = ("decode", "shrink", "model", "overlay")
 USUAL_SIZES = ((640, 480), (1280, 720), (1920, 1080))
@@ -50,14 +52,15 @@ def bench(
         for size in sizes or usual:
             if size:
                 check_size("a size", *size)
-            opened = open_source(source, None if Path(str(source)).is_file() else size)
-            opened.decoder_threads = threads
+            can_be_asked = source == DEMO or camera_number(source) is not None
+            opened = open_source(source, size if can_be_asked else None, threads=threads)
             decode, images = _time_decoding(opened), _keep_frames(opened, size)
             for name, make in makers.items():
                 results.append({"model": name, **_time_loop(make, images, opened, decode)})
     finally:
         cv2.setNumThreads(before)
-    return {"machine": machine(), "source": opened.name, "threads": threads, "results": results}
+    name = opened.info.name
+    return {"machine": machine(), "source": name, "threads": threads, "results": results}
 
 
 def machine() -> dict[str, Any]:
@@ -72,30 +75,6 @@ def machine() -> dict[str, Any]:
         "opencv": cv2.__version__,
         **{package: version(package) for package in ("numba", "numpy", "av")},
     }
-
-
-class _Stopwatch(nullcontext[None]):
-    """Stands in for the predictor and acts as the sink, timing the calls that the loop makes."""
-
-    def __init__(self, predictor: Predictor) -> None:
-        super().__init__()
-        self._predictor, self._overlay = predictor, Overlay()
-        self.times: dict[str, list[float]] = {stage: [] for stage in STAGES[1:]}
-
-    def __call__(self, picture: Picture, time: float = 0) -> Saliency:
-        small = self._timed("shrink", self._predictor.shrink, picture)
-        return self._timed("model", self._predictor.analyse, small, picture.size, time)
-
-    photograph = __call__
-
-    def write(self, frame: Frame, saliency: Saliency) -> None:
-        self._timed("overlay", self._overlay.draw, frame.image, saliency, True)
-
-    def _timed(self, stage: str, step: Callable[..., Any], *arguments: object) -> Any:
-        start = perf_counter()
-        result = step(*arguments)
-        self.times[stage].append(1000 * (perf_counter() - start))
-        return result
 
 
 def _first_frames(source: Source) -> Iterator[Frame]:
@@ -120,22 +99,29 @@ def _keep_frames(source: Source, size: Size | None) -> list[Image]:
     return images
 
 
-def _replay(images: list[Image], rate: float) -> Iterator[Frame]:
-    scratch = np.empty_like(images[0])
+def _time_stages(predictor: Predictor, images: list[Image], rate: float) -> NDArray[np.float64]:
+    """Stages x frames, for the images replayed back and forth as a camera would give them."""
+    overlay, scratch, stamps = Overlay(), np.empty_like(images[0]), []
     order = itertools.cycle(images + images[-2:0:-1])
     for index, image in enumerate(itertools.islice(order, _WARM_UP_FRAMES + _FRAMES)):
+        interrupts.check()
         scratch[:] = image
-        yield Frame(scratch, index / rate, index)
+        picture, start = wrap(scratch), perf_counter()
+        small, shrunk = predictor.shrink(picture), perf_counter()
+        saliency, analysed = predictor.analyse(small, picture.size, index / rate), perf_counter()
+        overlay.draw(scratch, saliency, inplace=True)
+        stamps.append((start, shrunk, analysed, perf_counter()))
+    return 1000 * np.diff(stamps).T
 
 
 def _time_loop(
     make: Callable[[], Predictor], images: list[Image], source: Source, decode: list[float]
 ) -> dict[str, Any]:
     start = perf_counter()
-    watch = _Stopwatch(make())
+    predictor = make()
     loading = 1000 * (perf_counter() - start)
-    run(Custom(_replay(images, float(source.rate))), watch, [watch])
-    warm_up, steady = np.split(np.array(list(watch.times.values())), [_WARM_UP_FRAMES], axis=1)
+    times = _time_stages(predictor, images, float(source.info.rate))
+    warm_up, steady = np.split(times, [_WARM_UP_FRAMES], axis=1)
     total = steady.sum(axis=0)
     return {
         "size": "{1}x{0}".format(*images[0].shape),

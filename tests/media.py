@@ -93,7 +93,7 @@ def read_sound(path):
 
 
 def read_points(path):
-    with Path(path).open(newline="") as file:
+    with Path(path).open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
 

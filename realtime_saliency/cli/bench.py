@@ -2,6 +2,8 @@ import argparse
 import json
 from typing import Any
 
+from .. import console
+from ..options import files_named
 from . import shared
 
 HELP = "time each stage of the loop, with no window"
@@ -19,15 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(
     as_json: bool = False, plot: str | None = None, overwrite: bool = False, **options: Any
 ) -> shared.Status:
-    from ..sinks.files import files_read, publishing
+    from ..outputs.atomic import atomic_outputs
+    from ..plots import plot_file, plot_timing
     from ..timing import bench
-    from .plots import plot_file, plot_timing
 
     files = [plot_file(plot)] if plot else []
-    with publishing(files, files_read(None, options), overwrite=overwrite):
+    with atomic_outputs(files, files_named(options), overwrite=overwrite):
         report = bench(**options)
         if as_json:
-            print(json.dumps(report, indent=2))
+            console.say(json.dumps(report, indent=2))
         else:
             _print(report)
         for file in files:
@@ -36,8 +38,10 @@ def run(
 
 
 def _print(report: dict[str, Any]) -> None:
-    print(", ".join(f"{name} {value}" for name, value in report["machine"].items()))
-    print(f"source {report['source']}, threads {report['threads']}; times are p50/p99 in ms\n")
+    console.say(", ".join(f"{name} {value}" for name, value in report["machine"].items()))
+    console.say(
+        f"source {report['source']}, threads {report['threads']}; times are p50/p99 in ms\n"
+    )
     stages = list(report["results"][0]["stages"])
     rows = [["model", "size", "fps", "with decode", *stages, "warm-up"]]
     for result in report["results"]:

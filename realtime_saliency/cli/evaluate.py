@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .. import console
 from ..errors import OptionError
-from ..options import DEFAULT_GAZE_BLUR, GAZE_UNITS, STANDARD_OUTPUT
+from ..options import DEFAULT_GAZE_BLUR, GAZE_UNITS, STANDARD_OUTPUT, files_named
 from . import shared
 
 if TYPE_CHECKING:
@@ -69,21 +70,21 @@ def run(
     **options: Any,
 ) -> shared.Status:
     from ..evaluation.runner import evaluate
-    from ..sinks.files import OutputFile, files_read, publishing
-    from .plots import plot_evaluation, plot_file
+    from ..outputs.atomic import OutputFile, atomic_outputs
+    from ..plots import plot_evaluation, plot_file
 
     if as_json and csv == STANDARD_OUTPUT:
         raise OptionError("--json and --csv - both want standard output; give --csv a file")
     figure = plot_file(plot) if plot else None
     table = OutputFile(Path(csv)) if csv and csv != STANDARD_OUTPUT else None
     dataset = Path(options["dataset"])
-    inputs = [*files_read(None, options), *dataset.glob("[Ff]ixations.*"), *dataset.glob("*/*")]
-    with publishing([file for file in (figure, table) if file], inputs, overwrite=overwrite):
+    inputs = [*files_named(options), *dataset.glob("[Ff]ixations.*"), *dataset.glob("*/*")]
+    with atomic_outputs([file for file in (figure, table) if file], inputs, overwrite=overwrite):
         result = evaluate(progress=True, **options)
         if csv == STANDARD_OUTPUT:
-            print(result.as_csv(), end="")
+            console.say(result.as_csv(), end="")
         elif as_json:
-            print(json.dumps(result.as_json(), indent=2))
+            console.say(json.dumps(result.as_json(), indent=2))
         else:
             _print(result)
         if table:
@@ -94,7 +95,9 @@ def run(
 
 
 def _print(result: "Evaluation") -> None:
-    print(f"{result.stimuli} stimuli, {result.frames} frames; below each score, its 95% interval\n")
+    console.say(
+        f"{result.stimuli} stimuli, {result.frames} frames; below each score, its 95% interval\n"
+    )
     rows = [["model", *result.models["center"]]]
     for name, scores in result.models.items():
         rows.append([name, *(f"{score:.3f}" for score in scores.values())])
@@ -103,4 +106,4 @@ def _print(result: "Evaluation") -> None:
         )
     shared.print_table(rows)
     errors = ", ".join(f"{name} {error:.3f}" for name, error in result.shuffled_kl_errors.items())
-    print(f"\nHigher is better, except for kl. Standard error of shuffled_kl: {errors}")
+    console.say(f"\nHigher is better, except for kl. Standard error of shuffled_kl: {errors}")

@@ -1,6 +1,7 @@
 import argparse
 from typing import Any
 
+from ..errors import OptionError
 from . import shared
 
 HELP = "watch a camera, stream or file in a window"
@@ -16,11 +17,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-window", dest="window", action="store_false", help="run without a display")
     shared.add_overwrite_flag(parser)
     shared.add_model_flags(parser)
+    shared.add_points_flags(parser)
     shared.add_drawing_flags(parser)
 
 
 def run(**options: Any) -> shared.Status:
-    from ..viewer import live
+    from ..viewer.live import live
 
+    is_drawn = options.get("window", True) or "record" in options
+    if not is_drawn and (unused := {"view", "opacity"} & set(options)):
+        raise OptionError(
+            f"with no window or recording nothing is drawn; leave --{min(unused)} out"
+        )
     live(**options)
     return shared.Status.DONE

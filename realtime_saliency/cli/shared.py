@@ -4,13 +4,16 @@ import argparse
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from typing import Any
 
+from .. import console
 from ..core import Size
 from ..errors import MAX_SIDE
 from ..models.registry import DEFAULT_MODEL, MODELS
 from ..options import DEFAULT_OPACITY, DEFAULT_SMOOTHING, VIEWS
 
 SOURCE_HELP = "a camera number, a video, an image, a stream URL, or demo"
+MAPS_HELP = "write the maps to a .npy file, or as PNGs"
 
 
 class Status(IntEnum):
@@ -19,6 +22,17 @@ class Status(IntEnum):
     WRONG_USAGE = 2
     ENDED_EARLY = 3
     INTERRUPTED = 130
+
+
+class StoreOnce(argparse.Action):
+    """argparse would keep the last of two values, and drop the first in silence."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: Any, value: Any, flag: str | None = None
+    ) -> None:
+        if hasattr(namespace, self.dest):
+            raise argparse.ArgumentError(self, "given twice, and it takes one value")
+        setattr(namespace, self.dest, value)
 
 
 def size(text: str) -> Size:
@@ -33,7 +47,7 @@ def add_model_flags(parser: argparse.ArgumentParser, repeatable: bool = False) -
     add(
         "--model",
         dest="models" if repeatable else "model",
-        action="append" if repeatable else "store",
+        action="append" if repeatable else StoreOnce,
         type=str.lower,
         choices=MODELS,
         metavar="NAME",
@@ -57,11 +71,15 @@ def add_model_flags(parser: argparse.ArgumentParser, repeatable: bool = False) -
     )
 
 
-def add_drawing_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("points and drawing").add_argument
+def add_points_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("points").add_argument
     add("--points", metavar="FILE", help="write the points to .csv or .jsonl; - prints JSON lines")
     add("--top", type=int, metavar="N", help="how many points to rank (default: 1)")
     add("--target", metavar="IMAGE", help="search for the thing in this picture")
+
+
+def add_drawing_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("drawing").add_argument
     add(
         "--opacity",
         type=float,
@@ -89,4 +107,4 @@ def print_table(rows: Sequence[Sequence[str]], left_aligned: int = 1) -> None:
             cell.ljust(width) if index < left_aligned else cell.rjust(width)
             for index, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
-        print("  ".join(cells).rstrip())
+        console.say("  ".join(cells).rstrip())

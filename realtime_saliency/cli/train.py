@@ -1,6 +1,7 @@
 import argparse
 from typing import Any
 
+from .. import console
 from ..models.registry import LEARNED
 from . import shared
 
@@ -27,5 +28,5 @@ def run(**options: Any) -> shared.Status:
     from ..training.train import train
 
     train(progress=True, **options)
-    print(options["output"])
+    console.say(options["output"])
     return shared.Status.DONE

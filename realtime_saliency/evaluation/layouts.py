@@ -11,10 +11,10 @@ from ..core import ASSUMED_FPS, PathLike, Size
 from ..errors import InputError, OptionError
 from ..libraries.opencv import cv2
 from ..pictures.stills import read_grey
-from ..sources import open_file
 from ..sources.base import Source
 from ..sources.folders import MEDIA_SUFFIXES, STILL_SUFFIXES, media_files, natural_order
 from ..sources.images import ImageSequence
+from ..sources.opening import open_file
 from .gaze import Dataset
 from .plain import read_plain
 from .table import Columns, TableFormat

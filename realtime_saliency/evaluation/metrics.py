@@ -26,9 +26,12 @@ def auc(values: Map, fixations: ArrayLike) -> float:
     return roc_area(_at(values, fixations), _floats(values).reshape(-1))
 
 
-def sauc(values: Map, fixations: ArrayLike, others: ArrayLike) -> float:
-    """The same against the fixations on other stimuli, so that a centre bias scores 0.5."""
-    return roc_area(_at(values, fixations), _at(values, others))
+def sauc(values: Map, fixations: ArrayLike, others: ArrayLike, counts: Map | None = None) -> float:
+    """The same against the fixations on other stimuli, so that a centre bias scores 0.5.
+
+    Each of the `others` may stand for `counts` fixations.
+    """
+    return roc_area(_at(values, fixations), _at(values, others), counts)
 
 
 def nss(values: Map, fixations: ArrayLike) -> float:
@@ -102,9 +105,11 @@ def fixation_density(
 
 def cells_of(fixations: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.intp]:
     """Each fixation's index into the flattened map."""
-    x, y = np.floor(fixations).astype(np.intp).reshape(-1, 2).T
+    places = np.asarray(fixations)
+    whole = places if places.dtype == np.intp else np.floor(places).astype(np.intp)
+    x, y = whole.reshape(-1, 2).T
     try:
-        return np.ravel_multi_index((y, x), shape)
+        return np.asarray(np.ravel_multi_index((y, x), shape))
     except ValueError:
         raise InputError(f"fixations must be (x, y) inside the map of shape {shape}") from None
 

@@ -8,8 +8,8 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from ..errors import InputError
-from ..sources import open_file
 from ..sources.folders import MEDIA_SUFFIXES, media_files
+from ..sources.opening import open_file
 from . import units
 from .gaze import Dataset
 from .table import GazeTable, TableFormat
@@ -31,7 +31,7 @@ def read_plain(folder: Path, table_path: Path, form: TableFormat, dataset: Datas
             repeats = table.repeats(rows)
             dataset.skip("samples that repeat a fixation", int(repeats.sum()))
             rows = rows[~repeats]
-        spans = None if source.still else table.spans(rows, names[path])
+        spans = None if source.info.still else table.spans(rows, names[path])
         size = source.size()
         dataset.add(names[path], source, table.pixels(rows, size), spans, size=size)
     units.check(table, dataset)

@@ -1,7 +1,8 @@
-"""Running models over a data set, through the same loop as everything else."""
+"""Running models over a data set."""
 
 import logging
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Unpack
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from ..core import PathLike, SaliencyModel
 from ..errors import InputEndedEarly, InputError, check_count, check_number
 from ..options import DEFAULT_GAZE_BLUR, PredictorOptions
-from ..pipeline import run
-from ..predictor.predictor import predictors_for
+from ..pipeline import analyse
+from ..predictor.predictor import Predictor, predictors_for
 from ..progress import progress_bar
+from .gaze import Stimulus
 from .layouts import read_dataset
 from .results import Evaluation, summarise
 from .scoring import Scorer
@@ -55,6 +57,7 @@ def evaluate(
         else models
     )
     predictors = {name: make() for name, make in predictors_for(listed, **options).items()}
+    predictors.pop("center", None)  # The scorer has the baseline itself.
     data = read_dataset(
         dataset,
         stimuli=stimuli,
@@ -68,10 +71,11 @@ def evaluate(
     for index, stimulus in enumerate(progress_bar(progress, "scoring", data.stimuli)):
         scorer.begin(index)
         try:
-            run(stimulus.source, scorer.leader, [scorer])
+            _score(stimulus, predictors, scorer)
         except InputEndedEarly as error:
             _log.warning("%s", error)
             damaged.append(stimulus.name)
+        scorer.finish()
         data.skip("stimuli with no scored frame", int(not scorer.frames[index]))
         data.skip("fixations on no scored frame", int(np.count_nonzero(~scorer.counted)))
     for reason, count in data.skipped.items():
@@ -82,3 +86,14 @@ def evaluate(
     if not scorer.samples:
         raise InputError(f"no frame of {dataset} has {min_fixations} or more fixations on it")
     return summarise(scorer, [each.name for each in data.stimuli], dict(data.skipped), damaged)
+
+
+def _score(stimulus: Stimulus, predictors: dict[str, Predictor], scorer: Scorer) -> None:
+    """Every model sees the same frames, so that a video is decoded once."""
+    still = stimulus.source.info.still
+    for predictor in predictors.values():
+        predictor.reset()
+    with closing(iter(stimulus.source)) as frames:
+        for frame in frames:
+            results = {name: analyse(each, frame, still) for name, each in predictors.items()}
+            scorer.add(frame, results)

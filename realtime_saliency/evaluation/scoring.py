@@ -1,17 +1,16 @@
 """Scoring maps as they stream past."""
 
-from typing import NamedTuple, Self
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core import Floats, Frame, Image, Saliency
+from ..core import Floats, Image, Saliency
 from ..kernels.jit import kernel
 from ..models.center import central_gaussian
-from ..pictures.planes import picture_of
+from ..pictures.frame import Frame
 from ..pictures.shrink import shrink_to_fit
-from ..pipeline import analyse
-from ..predictor.predictor import Predictor
 from . import metrics
 from .gaze import Stimulus
 from .shuffling import Shuffles
@@ -32,26 +31,16 @@ class Sample(NamedTuple):
 
 
 class Scorer:
-    """The sink for one stimulus after another.
-
-    The loop runs the `leader`, and the other models see the same frames here, so that a video is
-    decoded once.
-    """
+    """Takes one stimulus after another, and each frame with every model's result for it."""
 
     def __init__(
-        self,
-        stimuli: list[Stimulus],
-        predictors: dict[str, Predictor],
-        blur: float,
-        min_fixations: int,
+        self, stimuli: list[Stimulus], models: Iterable[str], blur: float, min_fixations: int
     ) -> None:
         self._stimuli, self._blur, self._min_fixations = stimuli, blur, min_fixations
-        self._predictors = {name: each for name, each in predictors.items() if name != "center"}
-        self.leader = next(iter((self._predictors or predictors).values()))
         self._cells = [metrics.cells_of(_on_grid(each), SHAPE) for each in stimuli]
         self._all_counts = _counts(np.concatenate(self._cells))
         lengths = [np.nan_to_num(np.diff(each.spans)[:, 0], posinf=1).clip(0) for each in stimuli]
-        names = [*self._predictors, "center"]
+        names = [*models, "center"]
         self.shuffles = {name: Shuffles(self._cells, lengths, BASELINE.size) for name in names}
         self.sums = {name: np.zeros((len(stimuli), len(PER_FRAME))) for name in names}
         self.frames = np.zeros(len(stimuli), int)
@@ -61,25 +50,17 @@ class Scorer:
         self._index, self._stimulus = index, self._stimuli[index]
         self._fixations = _on_grid(self._stimulus)
         others = self._all_counts - _counts(self._cells[index])
-        self._other_cells = np.flatnonzero(others)
-        self._other_counts = others[self._other_cells].astype(np.float32)
+        cells = np.flatnonzero(others)
+        self._others = np.column_stack(np.divmod(cells, GRID[0])[::-1])
+        self._other_counts = others[cells].astype(np.float32)
         self.counted = np.zeros(len(self._fixations), bool)
-        for predictor in self._predictors.values():
-            predictor.reset()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def finish(self) -> None:
         for shuffles in self.shuffles.values():
             shuffles.finish(self._index)
 
-    def write(self, frame: Frame, saliency: Saliency) -> None:
-        still = self._stimulus.source.still
-        maps = {
-            name: (saliency if predictor is self.leader else analyse(predictor, frame, still)).map
-            for name, predictor in self._predictors.items()
-        } | {"center": BASELINE}
+    def add(self, frame: Frame, results: Mapping[str, Saliency]) -> None:
+        maps = {name: saliency.map for name, saliency in results.items()} | {"center": BASELINE}
         active = self._stimulus.during(frame.time, frame.index)
         if np.count_nonzero(active) >= self._min_fixations:
             self.counted |= active
@@ -93,10 +74,9 @@ class Scorer:
         self.frames[self._index] += 1
         for name, own in maps.items():
             values = own if own.shape == SHAPE else resized(own)
-            at_others = values.take(self._other_cells)
             self.sums[name][self._index] += (
                 metrics.auc(values, fixations),
-                metrics.roc_area(values.take(cells), at_others, self._other_counts),
+                metrics.sauc(values, fixations, self._others, self._other_counts),
                 metrics.nss(values, fixations),
                 metrics.cc(values, density),
                 metrics.sim(values, density),
@@ -112,7 +92,7 @@ class Scorer:
         """From a few evenly spaced stimuli, keep a frame some way in."""
         slot = self._index * _SAMPLES // len(self._stimuli)
         if self.frames[self._index] == (_SAMPLE_FRAME if slot in self.samples else 1):
-            image = shrink_to_fit(picture_of(frame), _SAMPLE_SIDE)
+            image = shrink_to_fit(frame.picture, _SAMPLE_SIDE)
             self.samples[slot] = Sample(image, self._stimulus.fixations[active], maps)
 
 

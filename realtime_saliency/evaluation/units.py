@@ -25,7 +25,7 @@ def check(table: GazeTable, dataset: Dataset) -> None:
         )
     alone = [[each] for each in dataset.stimuli if len(each.fixations) >= _ENOUGH]
     for group in filter(None, [dataset.stimuli, *alone]):
-        videos = [each for each in group if not each.source.still]
+        videos = [each for each in group if not each.source.info.still]
         if doubt := _doubt_of_places(group, table) or (videos and _doubt_of_times(videos, table)):
             where = "" if group is dataset.stimuli else f" on {group[0].name}"
             raise InputError(f"{table.path}: the fixations{where} {doubt}")
@@ -54,7 +54,7 @@ def _doubt_of_places(stimuli: Sequence[Stimulus], table: GazeTable) -> str:
 
 def _doubt_of_times(videos: Sequence[Stimulus], table: GazeTable) -> str:
     # As shares of its video, a viewer's starts run from 0 to 1; in the wrong unit, 1000 times less.
-    starts = np.hstack([v.spans[:, 0] / (v.source.duration or _USUAL_LENGTH) for v in videos])
+    starts = np.hstack([v.spans[:, 0] / (v.source.info.duration or _USUAL_LENGTH) for v in videos])
     duration = np.median(np.hstack([np.diff(each.spans)[:, 0] for each in videos]))
     if np.median(starts) > 100:
         return (

@@ -4,12 +4,14 @@ An array is one plane of interleaved channels, and decoded video is three planes
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from ..core import Frame, Image, Size
+from ..core import Image, Size
 from ..errors import InputError, check_size
 from ..kernels.jit import kernel
 from ..libraries.opencv import cv2
@@ -28,46 +30,41 @@ class Plane(NamedTuple):
     def rows(self) -> Image:
         return as_strided(self.data, (self.height, self.width * self.channels), (self.stride, 1))
 
+    def part(self, left: int, top: int, width: int, height: int) -> "Plane":
+        """A view of a rectangle."""
+        start = top * self.stride + left * self.channels
+        return Plane(self.data[start:], self.stride, width, height, self.channels)
 
-class Picture(NamedTuple):
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """Planes, and how they encode colour. `to_array` gives the same pixels as a user sees them."""
+
     planes: tuple[Plane, ...]
     encoding: colour.Encoding
+    to_array: Callable[[], Image]
 
     @property
     def size(self) -> Size:
         return self.planes[0].width, self.planes[0].height
 
+    @cached_property
+    def image(self) -> Image:
+        return self.to_array()
 
-class PlanarFrame(Frame):
-    """A decoded frame, which stays in YUV until someone asks for its `image`."""
-
-    @classmethod
-    def deferring(
-        cls, picture: Picture, to_bgr: Callable[[], Image], time: float, index: int
-    ) -> Self:
-        frame = cls.__new__(cls)
-        vars(frame).update(_picture=picture, _to_bgr=to_bgr, time=time, index=index)
-        return frame
-
-    def __getattr__(self, name: str) -> Image:
-        if name != "image":
-            raise AttributeError(name)
-        return vars(self).setdefault("image", vars(self)["_to_bgr"]())
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Frame, (self.image, self.time, self.index)
-
-
-def picture_of(frame: Frame) -> Picture:
-    # Once `image` exists it is the truth, since its holder may have edited it.
-    if isinstance(frame, PlanarFrame) and "image" not in vars(frame):
-        return vars(frame)["_picture"]
-    return wrap(frame.image)
+    def part(self, left: int, top: int, width: int, height: int) -> "Picture":
+        """A view of a rectangle inside the picture. In 4:2:0, its corner must be at even pixels."""
+        first, *chroma = self.planes
+        halved = left // 2, top // 2, (width + 1) // 2, (height + 1) // 2
+        planes = first.part(left, top, width, height), *(plane.part(*halved) for plane in chroma)
+        return Picture(
+            planes, self.encoding, lambda: self.image[top : top + height, left : left + width]
+        )
 
 
 def wrap(image: Image, rgb: bool = False) -> Picture:
     """Check an array and view it as a picture. Only scattered pixels are copied."""
-    image = checked(image)
+    given, image = image, checked(image)
     height, width, channels = image.shape
     has_reversed_channels = channels == 3 and image.strides[1:] == (3, -1)
     if has_reversed_channels and image.strides[0] >= 3 * width:
@@ -79,7 +76,7 @@ def wrap(image: Image, rgb: bool = False) -> Picture:
     else:
         stride, data = row, (image if image.flags.c_contiguous else packed(image)).reshape(-1)
     encoding = _ENCODINGS[channels][bool(rgb)]
-    return Picture((Plane(data, stride, width, height, channels),), encoding)
+    return Picture((Plane(data, stride, width, height, channels),), encoding, lambda: given)
 
 
 _ENCODINGS = {1: (colour.GREY,) * 2, 3: (colour.BGR, colour.RGB), 4: (colour.BGRA, colour.RGBA)}

@@ -39,6 +39,15 @@ def shrink_to_fit(picture: Picture, wanted: int | Size) -> Image:
     return shrink(picture, fit(picture.size, wanted))
 
 
+def in_bgr(picture: Picture) -> Image:
+    """The picture as three opaque channels, at its own size. This may be a view."""
+    if len(picture.planes) > 1:
+        return picture.image
+    if picture.encoding is colour.BGR:
+        return picture.planes[0].rows().reshape(picture.size[1], -1, 3)
+    return shrink(picture, picture.size)
+
+
 def halved(image: NDArray[Any]) -> NDArray[Any]:
     """Half the size, which OpenCV does far faster than any other ratio."""
     return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

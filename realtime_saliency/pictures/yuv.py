@@ -1,6 +1,7 @@
 """FFmpeg's frames as our planes, and converting them to and from BGR."""
 
 import threading
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -8,7 +9,8 @@ import numpy as np
 from ..core import Image, Size
 from ..libraries.ffmpeg import VideoReformatter, av
 from . import colour
-from .planes import Plane
+from .planes import Picture, Plane
+from .shrink import in_bgr
 
 ENCODINGS = {"bt709": colour.BT709, "bt601": colour.BT601}
 _per_thread = threading.local()
@@ -43,5 +45,18 @@ def reformat(frame: av.VideoFrame, pixels: str, matrix: str) -> av.VideoFrame:
     )
 
 
-def to_bgr(frame: av.VideoFrame, matrix: str) -> Image:
+def yuv_picture(frame: av.VideoFrame, matrix: str) -> Picture:
+    """A view of a limited-range 4:2:0 frame, which becomes BGR only if someone asks."""
+    return Picture(planes_of(frame), ENCODINGS[matrix], partial(_to_bgr, frame, matrix))
+
+
+def in_yuv(picture: Picture, matrix: str) -> Picture:
+    """The picture itself if it has this encoding, and otherwise a converted copy."""
+    if picture.encoding is ENCODINGS[matrix]:
+        return picture
+    packed = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(in_bgr(picture)), "bgr24")
+    return yuv_picture(reformat(packed, "yuv420p", matrix), matrix)
+
+
+def _to_bgr(frame: av.VideoFrame, matrix: str) -> Image:
     return np.ascontiguousarray(reformat(frame, "bgr24", matrix).to_ndarray(), np.uint8)

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from contextlib import ExitStack
 from typing import Any, Self
 
-from ..core import Frame, Saliency
+from ..core import Saliency
 from ..errors import OutputError, writing
+from ..pictures.frame import Frame
 
 
 class Sink(ABC):

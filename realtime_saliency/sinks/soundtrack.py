@@ -11,9 +11,9 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ..libraries.ffmpeg import av
+from ..sources.base import Sound
 from ..sources.containers import open_container, packets_of
 from ..sources.timeline import Clock
-from ..sources.video import VideoFile
 from .formats import Format
 from .tracks import CopiedTrack, EncodedTrack
 
@@ -24,7 +24,7 @@ _PREROLL = 0.5  # seconds decoded ahead of a cut, since a codec's frames overlap
 _DEEP_PROBE = {"analyzeduration": "60000000", "probesize": "100000000"}
 
 
-class _Sound(NamedTuple):
+class _Packet(NamedTuple):
     packet: av.Packet
     start: Fraction
     duration: Fraction
@@ -34,13 +34,12 @@ class _Sound(NamedTuple):
 
 class Soundtrack:
     def __init__(
-        self, source: VideoFile, output: av.container.OutputContainer, form: Format
+        self, source: Sound, name: str, output: av.container.OutputContainer, form: Format
     ) -> None:
         self._source = source
         self._input = open_container(
             source.location, **(_DEEP_PROBE if source.is_broadcast else {})
         )
-        self._zero = source.origin + Fraction(source.offset)
         self._tracks: dict[int, CopiedTrack | EncodedTrack] = {}
         left_out = []
         for stream in self._input.streams:
@@ -57,16 +56,16 @@ class Soundtrack:
                 _label(track.stream, stream)
                 continue
             stream.discard = av.stream.Discard.all
-            if stream.index != source.stream_index:
+            if stream.index != source.video_stream:
                 left_out.append(_describe(stream))
         if left_out:
-            _log.warning("%s: left out %s", source.name, ", ".join(left_out))
+            _log.warning("%s: left out %s", name, ", ".join(left_out))
         self._sounds = self._read() if self._tracks else iter(())
         self._next = next(self._sounds, None)
 
     def write_until(self, time: Fraction) -> None:
         """Write the sound that is over by `time`."""
-        while self._next and self._next.piece < len(self._source.clock.shifts):
+        while self._next and self._next.piece < len(self._source.shifts):
             if self._start_of(self._next) + self._next.duration > time:
                 return
             self._write_next(None)
@@ -81,11 +80,11 @@ class Soundtrack:
     def close(self) -> None:
         self._input.close()
 
-    def _start_of(self, sound: _Sound) -> Fraction:
+    def _start_of(self, sound: _Packet) -> Fraction:
         """On the output's clock. Each piece of a joined file moves as its picture does."""
-        shifts = self._source.clock.shifts
+        shifts = self._source.shifts
         correction = shifts[sound.piece] - sound.shift if sound.piece < len(shifts) else 0
-        return sound.start + correction - self._zero
+        return sound.start + correction - self._source.zero
 
     def _write_next(self, end: Fraction | None) -> None:
         assert self._next
@@ -94,9 +93,9 @@ class Soundtrack:
             self._tracks[packet.stream.index].write(packet, start, end)
         self._next = next(self._sounds, None)
 
-    def _read(self) -> Iterator[_Sound]:
+    def _read(self) -> Iterator[_Packet]:
         clocks = {index: Clock() for index in self._tracks}
-        ends = dict.fromkeys(self._tracks, self._source.origin)
+        ends = dict.fromkeys(self._tracks, self._source.zero)
         with suppress(av.FFmpegError):  # The picture's reader reports a cut-off file.
             for packet in packets_of(self._input):
                 if (index := packet.stream.index) in clocks and (tick := packet.time_base):
@@ -104,12 +103,12 @@ class Soundtrack:
                     clock.join(packet, duration)
                     start = ends[index] if packet.pts is None else packet.pts * tick
                     ends[index] = start + duration
-                    yield _Sound(packet, start, duration, len(clock.shifts) - 1, clock.shifts[-1])
+                    yield _Packet(packet, start, duration, len(clock.shifts) - 1, clock.shifts[-1])
 
 
-def _can_copy(stream: av.AudioStream, source: VideoFile, form: Format) -> bool:
+def _can_copy(stream: av.AudioStream, source: Sound, form: Format) -> bool:
     """A cut needs samples, and broadcast sound may be broken or change its layout midway."""
-    is_whole = not source.start and math.isinf(source.end) and not source.is_broadcast
+    is_whole = not source.starts_late and math.isinf(source.end) and not source.is_broadcast
     codec = stream.codec_context.codec.canonical_name
     return (
         is_whole

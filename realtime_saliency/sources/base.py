@@ -1,126 +1,98 @@
-"""What our own sources add to a plain iterable of frames: a rate, a length and an excerpt."""
+"""What our own sources add to a plain iterable of frames: a description, and their sound."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
-from ..core import ASSUMED_FPS, Frame, FrameSource, Size
-from ..errors import InputError, OptionError, check_number
-from ..pictures.planes import picture_of
+from .. import interrupts
+from ..core import ASSUMED_FPS, Size
+from ..errors import InputError, check_number
+from ..pictures.frame import Frame
 
 Frames: TypeAlias = Generator[Frame, None, None]
 
-_SLACK = 1e-4  # seconds; so that 0.1 selects the frame at 3/30
-_HELD = 0.25  # seconds; a frame that stays this long into an excerpt belongs to it
+
+@dataclass(frozen=True)
+class SourceInfo:
+    """What is known of a source before it is read."""
+
+    name: str
+    rate: Fraction = Fraction(ASSUMED_FPS)  # nominal: each frame carries its own time
+    duration: float | None = None  # seconds, as far as is known
+    still: bool = False
+    paths: tuple[Path, ...] = ()  # the files that it reads
+
+
+@dataclass(frozen=True)
+class Sound:
+    """Where to read a source's sound, and how it lines up with the frames."""
+
+    location: Path | str
+    video_stream: int
+    is_broadcast: bool
+    zero: Fraction  # the timestamp, in seconds, that the source's time 0 has
+    shifts: Sequence[Fraction]  # of each piece of a joined file; grows as the pictures are read
+    starts_late: bool = False  # in an excerpt
+    end: float = math.inf  # on the source's clock
 
 
 class Source(ABC):
-    name = "the source"
-    rate = Fraction(ASSUMED_FPS)  # nominal: each frame carries its own time
-    duration: float | None = None  # of the whole input, as far as is known
-    still = False
-    decoder_threads = 0  # as many as are useful
-    paths: Sequence[Path] = ()  # the files that it reads
-    start, end = 0.0, math.inf
-    offset = 0.0  # the input's own time at the first frame delivered
-    last_duration: float | None = None  # of the final frame, where the input states it
-    _following: float | None = None  # the time of the frame that ended an excerpt
-    _last_read = 0.0
-    delivered, latest_time = 0, 0.0  # frames so far, and the last one's time
+    """Iterate over it for its frames. A file can be read again, one reading at a time."""
+
+    info: SourceInfo
 
     @abstractmethod
-    def read(self) -> Frames:
-        """Yield frames from `start` or earlier, timed from the beginning of the input."""
+    def read(self, start: float, end: float) -> Frames:
+        """Yield frames, timed from the first. Those outside `start` to `end` may be left out."""
 
-    def between(self, start: float | None, end: float | None) -> Self:
-        """Keep the frames with start <= time < end, and count from the first of them."""
-        self.start = check_number("start", start or 0)
-        self.end = math.inf if end is None else check_number("end", end)
-        if self.end <= self.start:
-            raise OptionError(f"end ({end}) must come after start ({self.start:g})")
-        return self
+    def check_whole(self, start: float, end: float, count: int) -> None:
+        """After reading `count` frames of this span, raise InputEndedEarly for any damage in it."""
+        return
 
-    @property
-    def count(self) -> int | None:
-        """About how many frames there will be."""
-        seconds = min(self.duration or math.inf, self.end) - self.start
-        return max(1, round(seconds * self.rate)) if math.isfinite(seconds) else None
+    def sound(self) -> Sound | None:
+        """Ask once the first frame has been read."""
+        return None
+
+    def last_duration(self) -> float:
+        """Once all is read, for how many seconds the last frame is shown."""
+        return float(1 / self.info.rate)
 
     def size(self) -> Size:
         with closing(iter(self)) as frames:
-            return picture_of(next(frames)).size
+            return next(frames).picture.size
 
     def __iter__(self) -> Frames:
-        self.delivered, self._following = 0, None
-        with closing(self.read()) as frames:
-            for frame in self._from_start(frames):
-                if frame.time >= self.end - _SLACK:
-                    self._following = frame.time - self.offset
-                    break
-                if self.start:
-                    self.offset = self.offset if self.delivered else frame.time
-                    frame = retimed(frame, frame.time - self.offset, self.delivered)
-                self.delivered, self.latest_time = self.delivered + 1, frame.time
+        count = 0
+        with closing(self.read(0, math.inf)) as frames:
+            for frame in frames:
+                interrupts.check()
+                count += 1
                 yield frame
-        if not self.delivered:
-            until = f"to {self.end:g} s" if math.isfinite(self.end) else "on"
-            where = f" from {self.start:g} s {until}" if self.start else ""
-            raise InputError(f"{self.name} has no frames{where}")
-        self.check_whole(read_to_its_end=self._following is None)
-
-    def check_whole(self, read_to_its_end: bool) -> None:
-        """Raise InputEndedEarly for any damage in what was read."""
-        return
-
-    def shown_until(self) -> float:
-        """Once all is read, when the last frame delivered leaves the screen."""
-        interval = min(float(1 / self.rate), _HELD)
-        following = self._following or self._held_until() - self.offset
-        return min(following, max(self.end - self.offset, self.latest_time + interval))
-
-    def _held_until(self) -> float:
-        return self._last_read + (self.last_duration or float(1 / self.rate))
-
-    def _from_start(self, frames: Frames) -> Frames:
-        earlier = None
-        for frame in frames:
-            self._last_read = frame.time
-            if self.start and frame.time < self.start - _SLACK:
-                earlier = frame
-                continue
-            if earlier and frame.time > self.start + _HELD:
-                yield retimed(earlier, self.start, 0)
-            earlier = None
-            yield frame
-        if earlier and self._held_until() > self.start + _SLACK:
-            yield retimed(earlier, self.start, 0)
+        if not count:
+            raise InputError(f"{self.info.name} has no frames")
+        self.check_whole(0, math.inf, count)
 
 
-class Custom(Source):
-    """A user's own iterable. It is read on the caller's thread, so it may reuse its buffers."""
+class Wrapper(Source):
+    """A source in front of another, whose description and sound it passes on."""
 
-    def __init__(self, frames: FrameSource) -> None:
-        self._frames = frames
+    def __init__(self, source: Source) -> None:
+        self.source, self.info = source, source.info
 
-    def read(self) -> Frames:
-        zero = None
-        for frame in self._frames:
-            if not isinstance(frame, Frame):
-                got = type(frame).__name__
-                raise InputError(f"a source must yield Frame(image, time, index); got {got}")
-            zero = frame.time if zero is None else zero
-            yield retimed(frame, frame.time - zero, frame.index) if zero else frame
+    def sound(self) -> Sound | None:
+        return self.source.sound()
+
+    def last_duration(self) -> float:
+        return self.source.last_duration()
+
+    def size(self) -> Size:
+        return self.source.size()
 
 
 def frame_rate(fps: float) -> Fraction:
     return Fraction(check_number("fps", fps, 0.001, 10_000)).limit_denominator(1001)
-
-
-def retimed(frame: Frame, time: float, index: int) -> Frame:
-    copy = object.__new__(type(frame))  # dataclasses.replace would convert the pixels.
-    vars(copy).update(vars(frame), time=time, index=index)
-    return copy

@@ -1,10 +1,12 @@
 """A local camera, through OpenCV."""
 
 import logging
+from dataclasses import replace
 
-from ..core import Frame, Size
+from ..core import Size
 from ..errors import InputError
 from ..libraries.opencv import cv2
+from ..pictures.frame import Frame
 from .base import Frames, frame_rate
 from .realtime import Feed
 
@@ -30,7 +32,7 @@ class Camera(Feed):
         capture = cv2.VideoCapture(self._number)
         if not capture.isOpened():
             raise InputError(
-                f"no {self.name} was found, or another program is using it\n"
+                f"no {self.info.name} was found, or another program is using it\n"
                 "Try `realtime-saliency live demo`, or give a video file."
             )
         # Uncompressed, USB carries few frames a second. The format must be set before the size.
@@ -45,7 +47,8 @@ class Camera(Feed):
         code = (int(capture.get(cv2.CAP_PROP_FOURCC)) & 0xFFFFFFFF).to_bytes(4, "little")
         stated = capture.get(cv2.CAP_PROP_FPS)
         if 1 <= stated <= 1000:
-            self.rate = frame_rate(stated)
+            self.info = replace(self.info, rate=frame_rate(stated))
         pixels = code.decode() if code.isalnum() else "its own format"
-        _log.info("%s gives %dx%d in %s, and states %.4g fps", self.name, *size, pixels, stated)
+        name = self.info.name
+        _log.info("%s gives %dx%d in %s, and states %.4g fps", name, *size, pixels, stated)
         return capture

@@ -8,9 +8,12 @@ from typing import Any
 
 from ..errors import InputError, check_size
 from ..libraries.ffmpeg import av
+from .folders import MEDIA_SUFFIXES
 from .names import without_secrets
+from .playlists import LIST_FORMATS
 
 NETWORK_TIMEOUT = 3.0  # seconds
+_SELF_CONTAINED = ",".join(av.formats_available - LIST_FORMATS)
 # PyAV 18 refuses a file whose tags are not UTF-8, unless told otherwise. Later ones do not.
 _ANY_TAGS: dict[str, Any] = (
     {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
@@ -25,6 +28,8 @@ def open_container(location: Path | str, **options: str) -> av.container.InputCo
             return av.open(location, timeout=timeout, options=options, **_ANY_TAGS)
         # Without these, "take1: x.mp4" reads as a protocol and "%d" as a frame number.
         options = {"pattern_type": "none", **options}
+        if location.suffix.lower() in MEDIA_SUFFIXES:  # What is named as a video reads no other.
+            options["format_whitelist"] = _SELF_CONTAINED
         return av.open(f"file:{location.absolute()}", options=options, **_ANY_TAGS)
     except av.FFmpegError as error:
         cause = "no answer" if isinstance(error, av.ExitError) else error.strerror

@@ -7,10 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core import ASSUMED_FPS, Frame, Image, Size
+from ..core import ASSUMED_FPS, Image, Size
 from ..errors import check_size
 from ..libraries.opencv import cv2
-from .base import Frames, Source, frame_rate
+from ..pictures.frame import Frame
+from .base import Frames, Source, SourceInfo, frame_rate
+from .names import DEMO
 from .prefetch import prefetch
 
 PERIOD = 6.0  # seconds
@@ -21,21 +23,24 @@ Colour = tuple[int, int, int]
 
 
 class Demo(Source):
-    """Lasts one period. With its `duration` set to None, it repeats for ever."""
+    """Repeats until `seconds` have passed, or with None for ever."""
 
-    name = "demo"
-
-    def __init__(self, size: Size | None = None, fps: float | None = None) -> None:
+    def __init__(
+        self, size: Size | None = None, fps: float | None = None, seconds: float | None = PERIOD
+    ) -> None:
         self._size = size or (1280, 720)
         check_size("the demo", *self._size)
-        self.rate, self.duration = frame_rate(ASSUMED_FPS if fps is None else fps), PERIOD
+        self.info = SourceInfo(DEMO, frame_rate(ASSUMED_FPS if fps is None else fps), seconds)
 
-    def read(self) -> Frames:
+    def endless(self) -> "Demo":
+        return Demo(self._size, float(self.info.rate), None)
+
+    def read(self, start: float, end: float) -> Frames:
         return prefetch(self._draw())
 
     def _draw(self) -> Frames:
         for index in itertools.count():
-            if (time := float(index / self.rate)) >= (self.duration or math.inf):
+            if (time := float(index / self.info.rate)) >= (self.info.duration or math.inf):
                 return
             image, phase = self._landscape.copy(), time % PERIOD / PERIOD
             _kite(image, phase / 0.56)

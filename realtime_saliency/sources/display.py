@@ -4,17 +4,16 @@ import struct
 from collections import deque
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core import Frame, Size
+from ..core import Size
 from ..errors import check_size
 from ..libraries.ffmpeg import av
 from ..pictures import colour, hdr
-from ..pictures.planes import Picture, PlanarFrame
-from ..pictures.yuv import ENCODINGS, planes_of, to_bgr, usual_matrix
+from ..pictures.frame import Frame
+from ..pictures.yuv import ENCODINGS, planes_of, usual_matrix, yuv_picture
 
 _FULL_RANGE, _BT2020_PRIMARIES = 2, 9  # codes from ITU-T H.273 and FFmpeg
 _MATRICES = {
@@ -154,8 +153,7 @@ class _Converter:
         if self.layout.wide_transfer is not None:
             deep, shown = shown, av.VideoFrame(shown.width, shown.height, "yuv420p")
             hdr.to_sdr(planes_of(deep), self.layout.wide_transfer, planes_of(shown))
-        picture = Picture(planes_of(shown), ENCODINGS[self._matrix])
-        return PlanarFrame.deferring(picture, partial(to_bgr, shown, self._matrix), time, index)
+        return Frame(picture=yuv_picture(shown, self._matrix), time=time, index=index)
 
 
 def _graph(first: av.VideoFrame, filters: list[tuple[str, str]]) -> av.filter.Graph:

@@ -1,9 +1,11 @@
 """Finding the pictures and videos in a folder."""
 
+import os
 import re
 from collections.abc import Collection
 from pathlib import Path
 
+from ..core import PathLike
 from ..errors import InputError
 
 # fmt: off
@@ -22,6 +24,16 @@ MEDIA_SUFFIXES = STILL_SUFFIXES | VIDEO_SUFFIXES
 OUR_MARK, PARTIAL_MARK = ".saliency", ".partial"
 
 
+def is_folder(path: PathLike) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 (pathlib raises for a name that is too long)
+
+
+def is_ours(path: Path) -> bool:
+    """Whether the name is one that we give to outputs."""
+    marks = OUR_MARK, PARTIAL_MARK
+    return path.stem.endswith(marks) or path.suffix in marks
+
+
 def natural_order(path: Path) -> list[str | int]:
     """A sort key by which frame2 comes before frame10."""
     parts = re.split(r"([0-9]+)", str(path).casefold())
@@ -37,7 +49,7 @@ def media_files(folder: Path, suffixes: Collection[str], deep: bool = False) -> 
         for path in (folder.rglob("*") if deep else folder.glob("*"))
         if path.suffix.lower() in suffixes
         and not path.name.startswith(".")
-        and not path.stem.endswith((OUR_MARK, PARTIAL_MARK))
+        and not is_ours(path)
         and not path.is_dir()
     ]
     if not found:

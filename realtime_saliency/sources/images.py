@@ -3,42 +3,40 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..core import Frame, Size
+from ..core import Size
 from ..errors import InputEndedEarly, InputError
+from ..pictures.frame import Frame
 from ..pictures.stills import DeepLevels, read_still
-from .base import Frames, Source, frame_rate
+from .base import Frames, Source, SourceInfo, frame_rate
 from .prefetch import prefetch
 
 
 class Still(Source):
-    still = True
-
     def __init__(self, path: Path, size: Size) -> None:
-        self.paths, self.name, self._size = [path], str(path), size
+        self.info, self._size = SourceInfo(str(path), still=True, paths=(path,)), size
 
     def size(self) -> Size:
         return self._size
 
-    def read(self) -> Frames:
-        yield Frame(read_still(self.paths[0]), 0.0, 0)
+    def read(self, start: float, end: float) -> Frames:
+        yield Frame(read_still(self.info.paths[0]), 0.0, 0)
 
 
 class ImageSequence(Source):
     def __init__(self, paths: Sequence[Path], fps: float) -> None:
-        self.rate = frame_rate(fps)
-        self.paths, self.name = paths, str(paths[0].parent)
-        self.duration = float(len(paths) / self.rate)
+        rate, name = frame_rate(fps), str(paths[0].parent)
+        self.info = SourceInfo(name, rate, float(len(paths) / rate), paths=tuple(paths))
 
-    def read(self) -> Frames:
-        return prefetch(self._decode())
+    def read(self, start: float, end: float) -> Frames:
+        return prefetch(self._decode(start, end))
 
-    def _decode(self) -> Frames:
-        first, count = int(self.start * self.rate), 0
+    def _decode(self, start: float, end: float) -> Frames:
+        first, count = int(start * self.info.rate), 0
         levels = DeepLevels()
         failures: list[InputError] = []
-        for number, path in enumerate(self.paths[first:], first):
-            time = float(number / self.rate)
-            if time >= self.end:
+        for number, path in enumerate(self.info.paths[first:], first):
+            time = float(number / self.info.rate)
+            if time >= end:
                 break
             try:
                 image = read_still(path, levels=levels)

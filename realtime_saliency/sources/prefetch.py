@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import TypeVar
 
+from .. import interrupts
+
 Item = TypeVar("Item")
 
 
@@ -13,6 +15,6 @@ def prefetch(items: Generator[Item, None, None], depth: int = 3) -> Generator[It
     """Yield the same items and raise the same errors. Closing this ends the thread."""
     with closing(items), ThreadPoolExecutor(1, "decode") as worker:
         ahead = deque(worker.submit(next, items, None) for _ in range(depth))
-        while (item := ahead.popleft().result()) is not None:
+        while (item := interrupts.result_of(ahead.popleft())) is not None:
             ahead.append(worker.submit(next, items, None))
             yield item

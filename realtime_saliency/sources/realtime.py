@@ -5,12 +5,13 @@ import threading
 from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import replace
 from time import monotonic, sleep
 
 from .. import interrupts
-from ..core import Frame
 from ..errors import InputEndedEarly, InputError
-from .base import Frames, Source, retimed
+from ..pictures.frame import Frame
+from .base import Frames, Source, SourceInfo
 
 _log = logging.getLogger(__name__)
 
@@ -22,8 +23,8 @@ _HICCUP = 0.75  # One delay this long, such as compiling, is not made up for.
 
 
 class Realtime(Source):
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, info: SourceInfo) -> None:
+        self.info = info
         self.dropped = 0
         self.captured_at = 0.0  # by the monotonic clock, for the frame last delivered
         self.trouble = ""
@@ -39,12 +40,12 @@ class Playback(Realtime):
     """Plays a file at its own speed. With `hold`, a still picture stays until it is stopped."""
 
     def __init__(self, source: Source, hold: bool = False) -> None:
-        super().__init__(source.name)
-        self._source, self.rate, self._hold = source, source.rate, hold and source.still
-        self.still, self.paused = source.still, False
+        super().__init__(source.info)
+        self._source, self._hold = source, hold and source.info.still
+        self.paused = False
         self._zero = 0.0  # the clock's reading at the source's time 0
 
-    def read(self) -> Frames:
+    def read(self, start: float, end: float) -> Frames:
         resumed = None
         with closing(iter(self._source)) as frames:
             for frame in frames:
@@ -54,7 +55,7 @@ class Playback(Realtime):
                 elif now - self._zero - frame.time > _LATE > now - resumed:
                     self.dropped += 1
                     continue
-                if not self._wait_until(min(frame.time, self.end)):
+                if not self._wait_until(min(frame.time, end)):
                     return
                 self.captured_at = monotonic()
                 yield frame
@@ -62,7 +63,7 @@ class Playback(Realtime):
                 if is_first or resumed - self.captured_at > _HICCUP:
                     self._zero = resumed - frame.time
         if self._hold:
-            self._wait_until(self.end)
+            self._wait_until(end)
 
     def _wait_until(self, time: float) -> bool:
         while not self.stopped and (self.paused or monotonic() < self._zero + time):
@@ -77,10 +78,9 @@ class Feed(Realtime):
     """A camera or a stream. A thread reads it without pause and keeps only the newest frame."""
 
     patience = 10.0  # seconds without a frame before giving up
-    has_sound = False
 
     def __init__(self, name: str) -> None:
-        super().__init__(name)
+        super().__init__(SourceInfo(name))
         self._changed = threading.Condition()
         self._newest: tuple[Frame, float] | Exception | None = None
         self._arrival = 0.0
@@ -89,22 +89,20 @@ class Feed(Realtime):
     def connect(self) -> Frames:
         """Yield frames until the connection ends, or raise InputError."""
 
-    def read(self) -> Frames:
+    def read(self, start: float, end: float) -> Frames:
         done = threading.Event()
         self._newest = None
         reader = threading.Thread(target=self._keep_reading, args=(done,), name="feed", daemon=True)
         reader.start()
         try:
-            yield from self._deliver()
+            yield from self._deliver(end)
         finally:
             done.set()
             reader.join(_STALL * 3)
 
-    def _deliver(self) -> Frames:
+    def _deliver(self, end: float) -> Frames:
         index, zero, latest = 0, None, monotonic()
-        while not self.stopped and monotonic() < (zero or latest) + self.end + (
-            0 if zero else _STALL
-        ):
+        while not self.stopped and monotonic() < (zero or latest) + end + (0 if zero else _STALL):
             with self._changed:
                 self._changed.wait_for(lambda: self._newest, _TICK)
                 newest, self._newest = self._newest, None
@@ -116,23 +114,24 @@ class Feed(Realtime):
             frame, self.captured_at = newest
             if self.trouble:
                 self.trouble = ""
-                _log.warning("%s is back", self.name)
+                _log.warning("%s is back", self.info.name)
             zero = zero or self.captured_at
-            yield retimed(frame, self.captured_at - zero, index)
+            yield replace(frame, time=self.captured_at - zero, index=index)
             index, latest = index + 1, monotonic()
 
     def _wait(self, silence: float, delivered: int) -> None:
         self._attend()
         if silence > self.patience:
             kind = InputEndedEarly if delivered else InputError
-            raise kind(f"{self.name} sent nothing for {silence:.0f} s, after {delivered} frames")
+            name = self.info.name
+            raise kind(f"{name} sent nothing for {silence:.0f} s, after {delivered} frames")
         if silence > _STALL:
             self._report("has stalled")
 
     def _report(self, trouble: str) -> None:
         if not self.trouble:
             self.trouble = trouble
-            _log.warning("%s %s; retrying", self.name, trouble)
+            _log.warning("%s %s; retrying", self.info.name, trouble)
 
     def _keep_reading(self, done: threading.Event) -> None:
         try:

@@ -11,7 +11,6 @@ from ..errors import InputError, OptionError
 from ..evaluation.gaze import Stimulus
 from ..evaluation.layouts import read_dataset
 from ..models.motion import LAG
-from ..pictures.planes import picture_of
 from ..pictures.shrink import shrink_to_fit
 from ..progress import progress_bar
 
@@ -46,7 +45,7 @@ def load_examples(
             )
     kept = [each for name, each in named if not any(fnmatchcase(name, p) for p in leave_out)]
     kept = kept[:: -(-len(kept) // _MAX_EXAMPLES) or 1]
-    seconds = sum(each.source.duration or 0 for each in kept)
+    seconds = sum(each.source.info.duration or 0 for each in kept)
     interval = max(_INTERVAL, seconds / _MAX_EXAMPLES)
     groups = [list(_sample(each, interval)) for each in progress_bar(progress, "reading", kept)]
     if not any(groups):
@@ -55,17 +54,17 @@ def load_examples(
 
 
 def _sample(stimulus: Stimulus, interval: float) -> Iterator[Example]:
-    earlier, due = None, 0.0 if stimulus.source.still else LAG
+    earlier, due = None, 0.0 if stimulus.source.info.still else LAG
     for frame in stimulus.source:
         if frame.time < due - (LAG if earlier is None else 0) - 1e-6:
             continue
-        picture = picture_of(frame)
+        picture = frame.picture
         image = shrink_to_fit(picture, min(_SIDE, max(picture.size)))
-        if earlier is None and not stimulus.source.still:
+        if earlier is None and not stimulus.source.info.still:
             earlier, due = image, frame.time + LAG
             continue
         # The eyes lag, so where they land just afterwards also belongs to this frame.
-        ahead = frame.time + 2 * LAG, frame.index + round(2 * LAG * stimulus.source.rate)
+        ahead = frame.time + 2 * LAG, frame.index + round(2 * LAG * stimulus.source.info.rate)
         seen = stimulus.during(frame.time, frame.index) | stimulus.during(*ahead)
         if seen.any():
             yield Example(image, stimulus.fixations[seen], earlier)

@@ -8,7 +8,7 @@ from ..errors import OptionError, check_choice, check_number
 from ..libraries.extras import require_extra
 from ..models.registry import LEARNED
 from ..models.weights import encode_weights
-from ..sinks.files import OutputFile, publishing
+from ..outputs.atomic import OutputFile, atomic_outputs
 
 
 def train(
@@ -33,7 +33,7 @@ def train(
         raise OptionError("--steps and --leave-out apply to fused only")
     folders = [Path(folder) for folder in data]
     file = OutputFile(Path(output))
-    with publishing([file], overwrite=overwrite):
+    with atomic_outputs([file], overwrite=overwrite):
         if model == "fused":
             require_extra("train", "torch", "transformers", "huggingface_hub", "safetensors")
             from .fused import fit_fused

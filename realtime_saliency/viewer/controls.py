@@ -9,16 +9,16 @@ from statistics import median
 from time import monotonic
 from typing import Any, Self
 
-from ..core import Frame, Image, Saliency
+from ..core import Image, Saliency
 from ..options import VIEWS, View
 from ..overlay.overlay import Overlay
-from ..pictures.planes import picture_of
+from ..pictures.frame import Frame
 from ..pictures.stills import encode_still
 from ..pipeline import analyse
 from ..sources.folders import OUR_MARK
 from ..sources.realtime import Playback, Realtime
 from . import screen
-from .switchboard import Switchboard
+from .switcher import ModelSwitcher
 from .window import Window
 
 _log = logging.getLogger(__name__)
@@ -29,8 +29,10 @@ _MIN_BOX = 4  # pixels; anything smaller is a click
 
 
 class WindowSink:
-    def __init__(self, source: Realtime, board: Switchboard, view: View, opacity: float) -> None:
-        self._source, self._board, self._view = source, board, view
+    def __init__(
+        self, source: Realtime, switcher: ModelSwitcher, view: View, opacity: float
+    ) -> None:
+        self._source, self._switcher, self._view = source, switcher, view
         self._overlays = {each: Overlay(each, opacity) for each in VIEWS}
         self._mirror = self._paused = False
         self._current: tuple[Frame, Saliency] | None = None
@@ -71,7 +73,7 @@ class WindowSink:
 
     def _on_key(self, key: str) -> None:
         if key == "m":
-            self._board.next_model()
+            self._switcher.next_model()
             self._analyse_again()
         elif key == "v":
             self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
@@ -93,17 +95,17 @@ class WindowSink:
         shift += width * (left >= shift + width)  # on the right-hand panel
         target = image[max(top, 0) : max(bottom, 0), max(left - shift, 0) : max(right - shift, 0)]
         if min(target.shape[:2]) >= _MIN_BOX:
-            self._board.search_for(target)
+            self._switcher.search_for(target)
             self._analyse_again()
 
     def _analyse_again(self) -> None:
         assert self._current
         frame = self._current[0]
-        self._current = frame, analyse(self._board, frame, self._source.still)
+        self._current = frame, analyse(self._switcher, frame, self._source.info.still)
 
     def _snapshot(self) -> None:
         assert self._current
-        size = picture_of(self._current[0]).size
+        size = self._current[0].picture.size
         drawn = self._overlays[self._view].draw(*screen.as_shown(*self._pair(), size, self._mirror))
         names = (Path(f"snapshot-{number:03d}{OUR_MARK}.png") for number in itertools.count(1))
         path = next(name for name in names if not name.exists())
@@ -144,4 +146,4 @@ class WindowSink:
             state = self._notice
         elif self._source.trouble or self._paused:
             state = f"the source {self._source.trouble}" if self._source.trouble else "paused"
-        return f"{self._board.predictor.name}   {self._view}   {state}"
+        return f"{self._switcher.predictor.name}   {self._view}   {state}"

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import realtime_saliency as rs
-from realtime_saliency.annotation.naming import distinct_stems
 from realtime_saliency.libraries.opencv import cv2
+from realtime_saliency.outputs.naming import distinct_stems
 
 import media
 import scenes

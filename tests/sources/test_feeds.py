@@ -9,7 +9,8 @@ import pytest
 
 import realtime_saliency as rs
 from realtime_saliency.libraries.opencv import cv2
-from realtime_saliency.sources import open_source
+from realtime_saliency.sources.excerpt import excerpt
+from realtime_saliency.sources.opening import open_source
 
 import media
 import scenes
@@ -25,7 +26,7 @@ def camera():
 
 def test_a_slow_loop_gets_the_newest_frame_and_drops_are_counted(camera):
     source, numbers, ages = open_source(camera.url), [], []
-    for frame in source.between(0, 2):
+    for frame in excerpt(source, 0, 2):
         numbers.append(servers.number_in(frame.image))
         ages.append(camera.sent - numbers[-1])
         time.sleep(0.15)

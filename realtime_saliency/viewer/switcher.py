@@ -9,7 +9,7 @@ from ..pictures.planes import Picture
 from ..predictor.predictor import Predictor
 
 
-class Switchboard:
+class ModelSwitcher:
     """Stands in for the predictor, so that keys can change it while the loop runs."""
 
     def __init__(self, first: Predictor, options: PredictorOptions) -> None:
@@ -32,6 +32,9 @@ class Switchboard:
 
     def __call__(self, picture: Picture, time: float) -> Saliency:
         return self.predictor(picture, time)
+
+    def reset(self) -> None:
+        self.predictor.reset()
 
     def photograph(self, picture: Picture) -> Saliency:
         return self.predictor.photograph(picture)

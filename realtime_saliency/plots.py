@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import check_choice
-from ..libraries.extras import require_extra
-from ..sinks.files import OutputFile
+from .errors import check_choice
+from .libraries.extras import require_extra
+from .outputs.atomic import OutputFile
 
 if TYPE_CHECKING:
-    from ..evaluation.results import Evaluation
+    from .evaluation.results import Evaluation
 
 
 def plot_file(path: str) -> OutputFile:

@@ -3,13 +3,13 @@
 import errno
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from ..errors import InputEndedEarly, OutputError, writing
-from ..sources.base import Source
-from ..sources.folders import PARTIAL_MARK
+from ..errors import OutputError, writing
+from ..sources.folders import PARTIAL_MARK, is_folder
+from .locks import locked
 
 
 class OutputFile:
@@ -19,6 +19,7 @@ class OutputFile:
         self.path = path
         self.partial = path if direct else path.with_name(path.stem + PARTIAL_MARK + path.suffix)
         self.has_content = False
+        self.lock_name = path
 
     def existing(self) -> list[Path]:
         """The files that finishing would replace."""
@@ -30,7 +31,7 @@ class OutputFile:
 
     def prepare(self) -> None:
         """Fail now, and not after the work, if the place cannot be written."""
-        if self.path.is_dir():
+        if is_folder(self.path):
             raise OutputError(f"{self.path} is a folder; give a file's name")
         self.partial.parent.mkdir(parents=True, exist_ok=True)
         if not os.access(self.partial.parent, os.W_OK):
@@ -61,8 +62,9 @@ class OutputFolder(OutputFile):
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        whole = path.resolve()
+        whole = Path(os.path.realpath(path))
         self.partial = whole.with_name(whole.name + PARTIAL_MARK)
+        self.lock_name = whole
 
     def existing(self) -> list[Path]:
         return _numbered(self.path)
@@ -84,7 +86,7 @@ class OutputFolder(OutputFile):
             return super().finish()
         for path in self.existing():
             path.unlink()
-        for path in self.leftovers():
+        for path in reversed(self.leftovers()):  # The first says that all are there.
             path.replace(self.path / path.name)
         return self.discard()
 
@@ -95,22 +97,16 @@ class OutputFolder(OutputFile):
 
 
 def _numbered(folder: Path) -> list[Path]:
-    return [path for path in folder.glob("*.png") if re.fullmatch(r"[0-9]{6,}", path.stem)]
+    found = folder.glob("*.png") if is_folder(folder) else ()
+    return sorted(path for path in found if re.fullmatch(r"[0-9]{6,}", path.stem))
 
 
 def identity(path: Path) -> tuple[int, int] | str:
     """Equal for two names of one file, even through links or where case is ignored."""
-    try:
-        status = path.stat()
-    except OSError:
-        return str(path.resolve()).casefold()
-    return status.st_dev, status.st_ino
-
-
-def files_read(source: Source | None, options: Mapping[str, object]) -> list[Path]:
-    """A source's files, and those that options name: weights, a prior, a target."""
-    named = [Path(value) for value in options.values() if isinstance(value, str | os.PathLike)]
-    return [*(source.paths if source else ()), *filter(Path.is_file, named)]
+    with suppress(OSError):
+        if (status := path.stat()).st_ino:  # Some network drives number every file 0.
+            return status.st_dev, status.st_ino
+    return os.path.realpath(path).casefold()
 
 
 def check_apart(outputs: Iterable[OutputFile], inputs: Iterable[Path]) -> None:
@@ -125,31 +121,37 @@ def check_apart(outputs: Iterable[OutputFile], inputs: Iterable[Path]) -> None:
 
 
 @contextmanager
-def publishing(
+def atomic_outputs(
     outputs: Sequence[OutputFile], inputs: Iterable[Path] = (), *, overwrite: bool
 ) -> Iterator[None]:
-    """Give the outputs their names if the block reaches the end of its input."""
+    """Keep other runs off the outputs, and give them their names if the block reaches its end."""
     check_apart(outputs, inputs)
-    for output in outputs:
-        if not overwrite and (existing := output.existing()):
-            raise OutputError(f"{min(existing)} already exists; add --overwrite to replace it")
-    for output in outputs:
-        with writing(output.path):
-            output.prepare()
-    try:
-        yield
-    except InputEndedEarly:
-        _finish(outputs)
-        raise
-    except BaseException as error:
-        if kept := [str(output.partial) for output in outputs if output.has_content]:
-            error.add_note(f"What was done so far is in {', '.join(kept)}")
-        raise
-    _finish(outputs)
-
-
-def _finish(outputs: Sequence[OutputFile]) -> None:
-    for output in reversed(outputs):  # The first one's name says that all are done.
-        if output.has_content:
+    with ExitStack() as locks:
+        for output in outputs:
             with writing(output.path):
-                output.finish()
+                output.prepare()
+                locks.enter_context(locked(output.lock_name))
+            if not overwrite and (existing := output.existing()):
+                raise OutputError(f"{existing[0]} already exists; add --overwrite to replace it")
+        try:
+            yield
+        except BaseException as error:
+            _name_partial_files(error, outputs, "What was done so far")
+            raise
+        _finish([output for output in outputs if output.has_content])
+
+
+def _finish(outputs: list[OutputFile]) -> None:
+    try:
+        while outputs:  # from the last, since the first one's name says that all are done
+            with writing(outputs[-1].path):
+                outputs[-1].finish()
+            outputs.pop()
+    except OutputError as error:  # On Windows, a file that is open in a player cannot be replaced.
+        _name_partial_files(error, outputs, "The finished work")
+        raise
+
+
+def _name_partial_files(error: BaseException, outputs: Sequence[OutputFile], what: str) -> None:
+    if kept := [str(output.partial) for output in outputs if output.has_content]:
+        error.add_note(f"{what} is in {', '.join(kept)}")

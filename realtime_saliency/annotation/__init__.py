@@ -1,1 +1,0 @@
-"""Annotating files, one at a time or in batches."""

@@ -1,0 +1,79 @@
+"""From arguments to an exit status. Each subcommand imports what it needs when it runs."""
+
+import argparse
+import atexit
+import gc
+import logging
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from .. import __version__, console, interrupts
+from ..errors import InputEndedEarly, OptionError, SaliencyError
+from . import annotate, bench, evaluate, live, models, predict, train
+from .shared import Status, StoreOnce
+
+PROGRAM = "realtime-saliency"
+_COMMANDS = (live, annotate, predict, bench, evaluate, train, models)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    console.use_utf_8()
+    options = vars(_parser().parse_args(arguments))
+    run = options.pop("run")
+    atexit.register(gc.freeze)  # Collecting the libraries' objects would delay the exit.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # We name each failure ourselves.
+    try:
+        with _messages_on_stderr(), interrupts.deferred():
+            return run(**options)
+    except KeyboardInterrupt as error:
+        return _report("interrupted", error, Status.INTERRUPTED)
+    except console.ReaderGone:  # Whoever was reading has seen enough.
+        return Status.DONE
+    except InputEndedEarly as error:
+        return _report(str(error), error, Status.ENDED_EARLY)
+    except OptionError as error:
+        return _report(str(error), error, Status.WRONG_USAGE)
+    except (SaliencyError, OSError) as error:
+        return _report(str(error), error, Status.FAILED)
+    except MemoryError as error:
+        return _report("out of memory; try a smaller input or fewer --jobs", error, Status.FAILED)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        PROGRAM,
+        description="Show, as video plays, where people will look.",
+        epilog=f"To start: {PROGRAM} annotate demo, or {PROGRAM} live",
+    )
+    parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in _COMMANDS:
+        # Options that are not given are left out, so each default is written once, in Python.
+        command = commands.add_parser(
+            module.__name__.rpartition(".")[2],
+            help=module.HELP,
+            description=module.HELP,
+            argument_default=argparse.SUPPRESS,
+        )
+        command.register("action", None, StoreOnce)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def _report(message: str, error: BaseException, status: Status) -> int:
+    console.say("\n".join([f"{PROGRAM}: {message}", *getattr(error, "__notes__", ())]), sys.stderr)
+    return status
+
+
+@contextmanager
+def _messages_on_stderr() -> Iterator[None]:
+    log, handler = logging.getLogger(__name__.partition(".")[0]), logging.StreamHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)

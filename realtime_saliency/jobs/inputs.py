@@ -1,0 +1,145 @@
+"""The inputs of a command, and what each one's outputs are called."""
+
+import io
+import logging
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core import PathLike
+from ..errors import InputError, OptionError, SaliencyError
+from ..options import STANDARD_OUTPUT
+from ..outputs.atomic import identity
+from ..outputs.marks import read_mark
+from ..outputs.naming import distinct_names, means_folder, picture_suffix
+from ..sources.folders import MEDIA_SUFFIXES, is_folder, is_ours, natural_order
+from ..sources.names import DEMO, is_url
+from ..sources.opening import SourceLike, open_file, size_if_still
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Input:
+    source: SourceLike
+    name: Path  # for its outputs: a stem, under the subfolders that a recursive batch keeps
+    still: bool
+    in_batch: bool = False
+    trouble: str = ""  # why a batch cannot use it
+
+    @property
+    def path(self) -> Path | None:
+        is_path = isinstance(self.source, str | os.PathLike) and not is_url(self.source)
+        return Path(self.source) if is_path else None  # type: ignore[arg-type]
+
+    def picture_path(self, given: PathLike | None, mark: str) -> Path:
+        """For `-o`: the file given, or clip.MARK.mp4 or photo.MARK.jpg in the folder given."""
+        if str(given) == STANDARD_OUTPUT:
+            raise OptionError("pictures cannot go to standard output; name a file or a folder")
+        if given is None or means_folder(given):
+            return Path(given or ".", f"{self.name}{mark}{picture_suffix(self.path, self.still)}")
+        if self.in_batch:
+            raise OptionError(f"with several inputs, the output is a folder; got {given}")
+        return Path(given)
+
+    def side_path(
+        self, given: PathLike, mark: str, lent: Collection[str], usual: str, folder: PathLike = "."
+    ) -> PathLike:
+        """For an output such as `--points`: what was given, or in a batch a name of its own.
+
+        There, a folder gets the `usual` suffix. A file's name with a suffix in `lent` lends that,
+        and its folder if it has one in place of `folder`.
+        """
+        if not self.in_batch:
+            return given
+        if (suffix := Path(given).suffix.lower()) in lent:
+            place = Path(given).parent if len(Path(given).parts) > 1 else folder
+        elif str(given) != STANDARD_OUTPUT and means_folder(given):
+            place, suffix = given, usual
+        else:
+            raise OptionError(f"in a batch, give a folder or a {min(lent)} name; got {given}")
+        return os.path.join(place, f"{self.name}{mark}{suffix}")  # noqa: PTH118 (keeps a last /)
+
+
+def lone_input(source: SourceLike, still: bool) -> Input:
+    path = Input(source, Path(), still).path
+    name = "stream" if path is None else path.resolve().name if is_folder(path) else path.stem
+    return Input(source, Path(name), still)
+
+
+def is_batch(inputs: Sequence[PathLike], fps: float | None, recursive: bool = False) -> bool:
+    """Several inputs, or a folder that is not the frames of one video."""
+    check_recursive(fps, recursive)
+    return len(inputs) > 1 or (fps is None and inputs[0] != DEMO and is_folder(inputs[0]))
+
+
+def check_recursive(fps: float | None, recursive: bool) -> None:
+    if recursive and fps is not None:
+        raise OptionError("--fps reads a folder as one video; leave --recursive out")
+
+
+def find_inputs(
+    given: Iterable[PathLike], command: str, fps: float | None, recursive: bool
+) -> list[Input]:
+    """The files given and those in the folders given, in that order, and each once."""
+    found: dict[Path, tuple[Path, Path, str]] = {}
+    for name in given:
+        if is_url(name) or name == DEMO:
+            raise OptionError(f"a batch takes files and folders; {command} a URL or demo alone")
+        root = Path(name)
+        entries = [(root, Path(), "")]
+        if is_folder(root) and fps is None:
+            listed = _walk(root, command, recursive, set())
+            entries = [(path, path.relative_to(root).parent, why) for path, why in listed]
+            entries = entries or [(root, Path(), f"{root} has no pictures or videos in it")]
+        for entry in entries:
+            found.setdefault(entry[0].absolute(), entry)
+    paths, folders, troubles = zip(*found.values(), strict=True) if found else ((), (), ())
+    return [
+        Input(path, name, _is_still(path), True, trouble)
+        for path, name, trouble in zip(paths, distinct_names(paths, folders), troubles, strict=True)
+    ]
+
+
+def _walk(
+    folder: Path, command: str, recursive: bool, seen: set[object]
+) -> Iterator[tuple[Path, str]]:
+    """Each picture and video, or a folder and why it cannot be read. The rest are named."""
+    seen.add(identity(folder))
+    try:
+        entries = sorted(folder.iterdir(), key=natural_order)
+    except OSError as error:
+        yield folder, f"cannot read {folder}: {error.strerror}"
+        return
+    for path in entries:
+        is_subfolder = is_folder(path)
+        mark = read_mark(path / "000000.png" if is_subfolder else path)
+        if path.name.startswith(".") or is_ours(path) or (mark and mark.command == command):
+            continue
+        if is_subfolder and not recursive:
+            _log.warning("left out: %s is a folder; --recursive goes into it", path)
+        elif is_subfolder:
+            yield from _walk(path, command, True, seen) if identity(path) not in seen else ()
+        elif path.suffix.lower() in MEDIA_SUFFIXES or _holds_frames(path):
+            yield path, ""
+        else:
+            _log.warning("left out: %s is not a picture or a video", path)
+
+
+def _holds_frames(path: Path) -> bool:
+    """For a file whose name does not say. A playlist's pieces are inputs in their own right."""
+    try:
+        with path.open("rb") if path.is_file() else io.BytesIO() as file:
+            is_binary = re.search(rb"[\x00-\x08]", file.read(4096))
+        return bool(is_binary and open_file(path).size())
+    except (SaliencyError, OSError):
+        return False
+
+
+def _is_still(path: Path) -> bool:
+    try:
+        return path.is_file() and size_if_still(path) is not None
+    except (InputError, OSError):  # Its own job will report this.
+        return True

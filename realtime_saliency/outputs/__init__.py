@@ -1,0 +1,1 @@
+"""The files that we write: their names, and the rules by which nothing is lost."""
