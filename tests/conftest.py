@@ -4,8 +4,8 @@ import sys
 import threading
 from pathlib import Path
 
-# Every kernel runs with bounds checks. Numba's cache cannot tell those builds from the usual ones.
-os.environ["NUMBA_BOUNDSCHECK"] = "1"
+# Every kernel runs with bounds checks, unless the build that users get is asked for.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parents[1] / ".numba_cache")
 
 import hypothesis

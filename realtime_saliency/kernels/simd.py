@@ -5,20 +5,33 @@ function here says in NumPy what it means, and compiles to one portable vector i
 Arrays are C-contiguous, and indexed as if flat. Numba's bounds checks apply.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import types
-from numba.core import cgutils
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils, codegen
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from ..core import Floats, Image
 
 Vector: TypeAlias = Floats
 
-LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+
+def _lanes() -> int:
+    """Fit the processor that Numba compiles for, which its settings can make a lesser one."""
+    # LLVM splits a vector that is too wide, so tests can ask for either width on any machine.
+    if (asked := os.environ.get("REALTIME_SALIENCY_LANES")) in ("8", "16"):
+        return int(asked)
+    features = config.CPU_FEATURES
+    if features is None:
+        features = codegen.get_host_cpu_features()
+    return 16 if "+avx512f" in features else 8
+
+
+LANES = _lanes()
 _REGISTER = ir.VectorType(ir.FloatType(), LANES)
 _WORD = ir.IntType(64)
 

@@ -62,6 +62,7 @@ def test_power(base, exponent):
     assert found == pytest.approx(abs(base) ** exponent, rel=1e-3, abs=1e-5)
 
 
+@pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="this build has no bounds checks")
 def test_vector_loads_are_bounds_checked():
     @numba.njit
     def copy_from(array, index):
