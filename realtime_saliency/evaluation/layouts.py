@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..core import ASSUMED_FPS, PathLike, Size
 from ..errors import InputError, OptionError
+from ..libraries.extras import require_extra
 from ..libraries.opencv import cv2
 from ..pictures.stills import read_grey
 from ..sources.base import Source
@@ -140,14 +141,11 @@ def _fixdata(path: Path) -> NDArray[np.float64]:
         if matlab.matfile_version(path)[0] < 2:
             table = loadmat(path)["Data"]["fixdata"][0, 0]
         else:
+            require_extra("matlab", "h5py")
             import h5py
 
             with h5py.File(path) as file:
                 table = file["Data/fixdata"][()].T  # MATLAB stores columns first.
         return table.astype(float)[:, range(5)]
-    except ImportError as error:
-        raise InputError(
-            f"{path} is in MATLAB's 7.3 format, which needs the matlab extra: pip install h5py"
-        ) from error
     except (OSError, LookupError, ValueError, matlab.MatReadError) as error:
         raise InputError(f"{path} has no Data.fixdata of five columns: {error}") from error

@@ -1,7 +1,8 @@
-"""HDR and wide-gamut video to ordinary BT.709, through a table of colours."""
+"""HDR and wide-gamut pictures to ordinary BT.709, through a table of colours."""
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,23 +12,55 @@ from ..kernels.jit import helper, kernel
 from . import colour
 from .planes import Plane
 
-PQ, HLG = 16, 18  # transfer codes from ITU-T H.273
+# Codes from ITU-T H.273.
+PQ, HLG = 16, 18
+BT709, BT2020, DISPLAY_P3 = 1, 9, 12
+
 _WHITE = 203  # cd/m², ordinary white in HDR (ITU-R BT.2408)
 _KNEE = 0.7  # of white; brighter light is rolled off, not clipped
 _STEP = 16  # 10-bit codes between the table's nodes
 _NODES = 1024 // _STEP + 1
-_BT2020_TO_BT709 = np.array(  # on linear blue, green and red (ITU-R BT.2407)
-    [[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.1246], [-0.0728, -0.5876, 1.6605]]
-)
+_TO_BT709 = {  # on linear blue, green and red (ITU-R BT.2407; SMPTE EG 432-1's primaries)
+    BT709: np.eye(3),
+    BT2020: np.array(
+        [[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.1246], [-0.0728, -0.5876, 1.6605]]
+    ),
+    DISPLAY_P3: np.array([[1.0983, -0.0786, -0.0196], [0, 1.0421, -0.0421], [0, -0.2249, 1.2249]]),
+}
 
 f32 = np.float32
 
 
-def to_sdr(deep: Sequence[Plane], transfer: int, out: Sequence[Plane]) -> None:
-    """Fill 8-bit 4:2:0 planes from 10-bit BT.2020 ones."""
+class Wide(NamedTuple):
+    """The tags of a picture whose colours need mapping."""
+
+    primaries: int
+    transfer: int
+
+
+def wide(primaries: int, transfer: int) -> Wide | None:
+    """None for an ordinary picture. HDR with unknown primaries is taken as BT.2020."""
+    if transfer in (PQ, HLG):
+        return Wide(primaries if primaries in _TO_BT709 else BT2020, transfer)
+    return Wide(primaries, 0) if primaries in (BT2020, DISPLAY_P3) else None
+
+
+def to_sdr(deep: Sequence[Plane], tags: Wide, out: Sequence[Plane]) -> None:
+    """Fill 8-bit 4:2:0 planes from 10-bit ones in BT.2020's matrix."""
     source = [plane.data.view(np.uint16).reshape(plane.height, -1) for plane in deep]
     target = [plane.data.reshape(plane.height, -1) for plane in out]
-    _convert(*source, _table(transfer), out[0].width, *target)  # type: ignore[call-arg, arg-type]
+    _convert(*source, _table(tags), out[0].width, *target)  # type: ignore[call-arg, arg-type]
+
+
+def in_srgb(signal: NDArray[np.float64], tags: Wide) -> NDArray[np.float64]:
+    """Map blue, green and red, from 0 to 1 on the last axis."""
+    light = np.maximum(_light(signal, tags.transfer) @ _TO_BT709[tags.primaries].T, 0)
+    if tags.transfer in (PQ, HLG):
+        peak = np.maximum(light.max(axis=-1, keepdims=True), _KNEE)
+        excess = (peak - _KNEE) / (1 - _KNEE)
+        light *= (_KNEE + (1 - _KNEE) * excess / (1 + excess)) / peak
+    light = np.minimum(light, 1)
+    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
 
 
 def _light(signal: NDArray[np.float64], transfer: int) -> NDArray[np.float64]:
@@ -44,18 +77,12 @@ def _light(signal: NDArray[np.float64], transfer: int) -> NDArray[np.float64]:
 
 
 @cache
-def _table(transfer: int) -> Floats:
+def _table(tags: Wide) -> Floats:
     """The 8-bit Y, Cb and Cr at each node, indexed [channel, cb, cr, y]."""
     cb, cr, y = np.meshgrid(*[np.arange(_NODES) * _STEP / 4] * 3, indexing="ij")
     to_bgr = colour.yuv(colour.BT2020_LUMA).to_bgr
     signal = (np.stack([y, cb, cr], axis=-1) @ to_bgr[:, :3].T + to_bgr[:, 3]) / 255
-    light = np.maximum(_light(signal.clip(0, 1), transfer) @ _BT2020_TO_BT709.T, 0)
-    if transfer in (PQ, HLG):
-        peak = np.maximum(light.max(axis=-1, keepdims=True), _KNEE)
-        excess = (peak - _KNEE) / (1 - _KNEE)
-        light *= (_KNEE + (1 - _KNEE) * excess / (1 + excess)) / peak
-    light = np.minimum(light, 1)
-    bgr = 255 * np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    bgr = 255 * in_srgb(signal.clip(0, 1), tags)
     from_bgr = colour.BT709.from_bgr
     return np.moveaxis(bgr @ from_bgr[:, :3].T + from_bgr[:, 3], -1, 0).astype(f32, order="C")
 

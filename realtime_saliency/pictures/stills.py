@@ -1,65 +1,106 @@
-"""Photographs and other still pictures, read as a viewer shows them."""
+"""Photographs and other picture files, read as a viewer shows them."""
 
 import io
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import ExifTags, ImageOps, PngImagePlugin
 from PIL import Image as pillow
 
 from ..core import Image, PathLike, Size
-from ..errors import MAX_SIDE, InputError, check_size
+from ..errors import InputError, check_size
+from . import hdr
 from .colour import flatten
+from .files import deep_colours, is_moving, opened, pages_of, wide_tags
+from .levels import DeepLevels
 
-_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000")
-_MAY_MOVE = ("PNG", "GIF", "WEBP", "AVIF")
-_pixel_limit = threading.Lock()
+if TYPE_CHECKING:
+    from PIL.ImageFilter import Color3DLUT
+
+_TABLE_NODES = 52  # one on every fifth level
+_GDAL_NO_DATA = 42113  # the TIFF tag for the value that marks a gap
 
 
 def still_size(path: PathLike) -> Size | None:
     """The displayed size from the header alone, or None if the file is not a still picture."""
-    with _opened(path) as file:
-        if file is None or (file.format in _MAY_MOVE and getattr(file, "is_animated", False)):
+    with opened(path) as file:
+        if file is None or is_moving(file):
             return None
         # A PNG has no EXIF to find without decoding it, and a TIFF's size is already turned.
-        turned = "exif" in file.info and file.getexif().get(ExifTags.Base.Orientation, 1) > 4
+        turned = "exif" in file.info and _orientation(file) > 4
         return file.size[::-1] if turned else file.size
 
 
-def read_still(
-    path: PathLike, keep_alpha: bool = False, levels: "DeepLevels | None" = None
-) -> Image:
+def read_still(path: PathLike, keep_alpha: bool = False, levels: DeepLevels | None = None) -> Image:
     """An upright sRGB picture in BGR order. With `keep_alpha`, a transparent one is BGRA."""
-    with _opened(path) as file:
+    with opened(path) as file:
         if file is None:
-            raise InputError(f"{path} is not a picture; use JPEG, PNG, TIFF, WebP, AVIF or BMP")
+            raise InputError(f"{path} is not a picture; use JPEG, PNG, HEIC, TIFF, WebP or AVIF")
+        levels, tags = levels or DeepLevels(), wide_tags(file, path)
+        if not tags and (deep := deep_colours(file, path)) is not None:
+            return levels.in_8_bits(deep)
         ImageOps.exif_transpose(file, in_place=True)
-        return _as_array(file, keep_alpha, levels)
+        return _as_array(file, keep_alpha, levels, tags)
+
+
+def read_pages(path: PathLike) -> Iterator[tuple[Image, float]]:
+    """An animation's or a stack's frames, with their durations in seconds: 0 where none is set."""
+    with opened(path) as file:
+        assert file
+        levels, tags = DeepLevels(), wide_tags(file, path)
+        for page in pages_of(file):
+            file.seek(page)
+            check_size(str(path), *file.size)
+            file.load()  # The duration is known only afterwards.
+            image = _as_array(_upright(file), False, levels, tags)
+            yield image, file.info.get("duration", 0) / 1000
 
 
 def from_pillow(picture: pillow.Image, keep_alpha: bool = False) -> Image:
     """What `read_still` would give for the file that holds this picture."""
     check_size("the picture", *picture.size)
-    is_turned = picture.getexif().get(ExifTags.Base.Orientation, 1) != 1
-    return _as_array(ImageOps.exif_transpose(picture) if is_turned else picture, keep_alpha)
+    tags = wide_tags(picture, getattr(picture, "filename", ""))
+    return _as_array(_upright(picture), keep_alpha, DeepLevels(), tags)
 
 
-def _as_array(upright: pillow.Image, keep_alpha: bool, levels: "DeepLevels | None" = None) -> Image:
-    picture = _in_srgb((levels or DeepLevels()).in_8_bits(upright))
+def _orientation(picture: pillow.Image) -> int:
+    return picture.getexif().get(ExifTags.Base.Orientation, 1)
+
+
+def _upright(picture: pillow.Image) -> pillow.Image:
+    return picture if _orientation(picture) == 1 else ImageOps.exif_transpose(picture)
+
+
+def _as_array(
+    picture: pillow.Image, keep_alpha: bool, levels: DeepLevels, tags: hdr.Wide | None
+) -> Image:
+    if picture.mode.startswith(("I", "F")):  # Pillow would clip these to white.
+        values = np.asarray(picture)
+        no_data = picture.getexif().get(_GDAL_NO_DATA) if picture.format == "TIFF" else None
+        grey = (values >> 8).astype(np.uint8) if tags else levels.in_8_bits(values, no_data)
+        picture = pillow.fromarray(grey)
     order = "BGRA" if picture.has_transparency_data else "BGR"
     mode = order.replace("BGR", "RGB")
-    data = (picture if picture.mode == mode else picture.convert(mode)).tobytes("raw", order)
+    picture = picture if tags else _with_profile_applied(picture)
+    picture = picture if picture.mode == mode else picture.convert(mode)
+    data = (picture.filter(_table(tags)) if tags else picture).tobytes("raw", order)
     image = np.frombuffer(data, np.uint8).reshape(picture.height, picture.width, -1)
     return image.copy() if keep_alpha or order == "BGR" else flatten(image)
 
 
+@cache
+def _table(tags: hdr.Wide) -> "Color3DLUT":
+    from PIL.ImageFilter import Color3DLUT
+
+    bgr = np.stack(np.meshgrid(*[np.linspace(0, 1, _TABLE_NODES)] * 3, indexing="ij"), axis=-1)
+    return Color3DLUT(_TABLE_NODES, hdr.in_srgb(bgr, tags)[..., ::-1].astype(np.float32))
+
+
 def read_grey(path: PathLike) -> Image:
     """The stored levels in one channel, for masks: nothing is turned, scaled or laid over grey."""
-    with _opened(path) as file:
+    with opened(path) as file:
         if file is None:
             raise InputError(f"{path} is not a picture")
         return np.asarray(file if file.mode == "L" else file.convert("L"))
@@ -88,61 +129,12 @@ def encode_still(image: Image, suffix: str, quality: int = 92, comment: str = ""
 
 
 def comment_of(path: PathLike) -> str:
-    with _opened(path) as file:
+    with opened(path) as file:
         comment = file.info.get("comment", "") if file else ""
     return comment.decode(errors="replace") if isinstance(comment, bytes) else comment
 
 
-@contextmanager
-def _opened(path: PathLike) -> Iterator[pillow.Image | None]:
-    try:
-        with Path(path).open("rb") as stream:
-            file = _identify(stream)
-            if file is not None:
-                check_size(str(path), *file.size)
-            yield file
-    except InputError:
-        raise
-    except pillow.DecompressionBombError as error:
-        raise InputError(f"{path} is too large; each side must be 1 to {MAX_SIDE} px") from error
-    except (OSError, SyntaxError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or f"the picture is damaged ({error})"
-        raise InputError(f"cannot read {path}: {cause}") from error
-
-
-def _identify(stream: io.BufferedReader) -> pillow.Image | None:
-    # Pillow's limit on pixels is lower than ours, and global.
-    with _pixel_limit:
-        usual, pillow.MAX_IMAGE_PIXELS = pillow.MAX_IMAGE_PIXELS, MAX_SIDE**2
-        try:
-            return pillow.open(stream, formats=_FORMATS)
-        except pillow.UnidentifiedImageError:
-            return None
-        finally:
-            pillow.MAX_IMAGE_PIXELS = usual
-
-
-class DeepLevels:
-    """Brings deep grey pictures to 8 bits, which Pillow would clip to white.
-
-    Instruments put 10 to 14 bits in 16, or any range in floats, so white is the next power of two.
-    The frames of a sequence share one of these, whose range only grows, lest they flicker.
-    """
-
-    def __init__(self) -> None:
-        self._black = self._white = 0.0
-
-    def in_8_bits(self, picture: pillow.Image) -> pillow.Image:
-        if not picture.mode.startswith(("I", "F")):
-            return picture
-        values = np.nan_to_num(np.asarray(picture, np.float32), posinf=0, neginf=0)
-        brightest = max(values.max(), self._white, 1 if picture.mode == "F" else 256)
-        self._black, self._white = min(values.min(), self._black), 2 ** np.ceil(np.log2(brightest))
-        levels = (values - self._black) * (256 / (self._white - self._black))
-        return pillow.fromarray(levels.clip(0, 255).astype(np.uint8))
-
-
-def _in_srgb(picture: pillow.Image) -> pillow.Image:
+def _with_profile_applied(picture: pillow.Image) -> pillow.Image:
     """Apply an embedded profile, such as the Display P3 of phone cameras."""
     if picture.mode not in ("RGB", "RGBA", "CMYK") or not picture.info.get("icc_profile"):
         return picture

@@ -15,7 +15,7 @@ from ..pictures import colour, hdr
 from ..pictures.frame import Frame
 from ..pictures.yuv import ENCODINGS, planes_of, usual_matrix, yuv_picture
 
-_FULL_RANGE, _BT2020_PRIMARIES = 2, 9  # codes from ITU-T H.273 and FFmpeg
+_FULL_RANGE = 2  # codes from FFmpeg and ITU-T H.273
 _MATRICES = {
     1: "bt709",
     4: "fcc",
@@ -44,7 +44,7 @@ class _Layout(NamedTuple):
     format: str
     matrix: str
     full_range: bool
-    wide_transfer: int | None  # set for HDR and BT.2020
+    wide: hdr.Wide | None
     turn: tuple[int, ...]
     interlaced: bool
 
@@ -71,13 +71,13 @@ def displayed(
 
 def _layout(frame: av.VideoFrame, before: _Layout | None) -> _Layout:
     size = frame.width, frame.height
-    wide = frame.color_trc in (hdr.PQ, hdr.HLG) or frame.color_primaries == _BT2020_PRIMARIES
+    wide = hdr.wide(frame.color_primaries, frame.color_trc)
     return _Layout(
         size,
         frame.format.name,
         _MATRICES.get(frame.colorspace, "bt2020" if wide else usual_matrix(size)),
         frame.color_range == _FULL_RANGE,
-        frame.color_trc if wide else None,
+        wide,
         before.turn if before else _turn(frame),
         bool(frame.interlaced_frame or (before and before.interlaced)),
     )
@@ -110,7 +110,7 @@ class _Converter:
         self._matrix = layout.matrix if layout.matrix in ENCODINGS else "bt709"
         transparent = first.format.has_palette or any(c.is_alpha for c in first.format.components)
         pixels, matrix = ("bgra" if transparent else "yuv420p"), self._matrix
-        if layout.wide_transfer is not None:
+        if layout.wide is not None:
             pixels, matrix, self._matrix = "yuv420p10le", "bt2020", "bt709"
         filters = [("bwdif", "mode=send_frame:deint=interlaced")] if layout.interlaced else []
         if (pixels, matrix, fitted) != (
@@ -150,9 +150,9 @@ class _Converter:
             return Frame(
                 colour.flatten(shown.to_ndarray().astype(np.uint8, copy=False)), time, index
             )
-        if self.layout.wide_transfer is not None:
+        if self.layout.wide is not None:
             deep, shown = shown, av.VideoFrame(shown.width, shown.height, "yuv420p")
-            hdr.to_sdr(planes_of(deep), self.layout.wide_transfer, planes_of(shown))
+            hdr.to_sdr(planes_of(deep), self.layout.wide, planes_of(shown))
         return Frame(picture=yuv_picture(shown, self._matrix), time=time, index=index)
 
 

@@ -203,7 +203,7 @@ def test_ledov_in_matlab_7_3(monkeypatch):
     np.testing.assert_allclose(stimulus.fixations, GAZE[:, :2], rtol=1e-5)
     np.testing.assert_allclose(stimulus.spans, GAZE[:, 2:].cumsum(axis=1))
     monkeypatch.setitem(sys.modules, "h5py", None)
-    with pytest.raises(rs.InputError, match="matlab extra"):
+    with pytest.raises(rs.SaliencyError, match="matlab extra"):
         read_dataset("ledov")
 
 

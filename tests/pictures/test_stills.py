@@ -2,12 +2,19 @@ import struct
 from pathlib import Path
 
 import numpy as np
+import pillow_heif
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, PngImagePlugin
 
 from realtime_saliency import InputError
 from realtime_saliency.libraries.opencv import cv2
-from realtime_saliency.pictures.stills import encode_still, read_still, still_size
+from realtime_saliency.pictures.stills import (
+    encode_still,
+    from_pillow,
+    read_pages,
+    read_still,
+    still_size,
+)
 from realtime_saliency.sources.folders import WRITTEN_STILL_SUFFIXES
 
 import scenes
@@ -90,3 +97,98 @@ def test_a_huge_picture_is_refused_from_its_header(size):
 def test_what_is_written_reads_back(suffix):
     Path(f"out{suffix}").write_bytes(encode_still(scenes.square(), suffix.upper()))
     assert_is_the_square(f"out{suffix}")
+
+
+@pytest.mark.parametrize("orientation", [1, *STORED_AS])
+def test_heic_is_read_upright(orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    stored = photo().transpose(STORED_AS[orientation]) if orientation > 1 else photo()
+    pillow_heif.from_pillow(stored).save("IMG_1.HEIC", exif=exif.tobytes(), quality=95)
+    assert_is_the_square("IMG_1.HEIC")
+
+
+def test_a_heic_burst_gives_its_chosen_picture_and_a_cut_off_one_is_an_error():
+    burst = pillow_heif.from_pillow(Image.new("RGB", (64, 64)))
+    burst.add_from_pillow(photo())
+    burst.save("burst.heic", primary_index=1, quality=95)
+    assert_is_the_square("burst.heic")
+    Path("half.heic").write_bytes(Path("burst.heic").read_bytes()[:-300])
+    with pytest.raises(InputError, match=r"half\.heic: the picture is damaged"):
+        read_still("half.heic")
+
+
+def tagged(suffix, colour, primaries, transfer):
+    picture, name = Image.new("RGB", (64, 64), colour), f"tagged.{suffix}"
+    codes = bytes([primaries, transfer])
+    if suffix == "heic":
+        tags = {"color_primaries": primaries, "transfer_characteristics": transfer}
+        pillow_heif.from_pillow(picture).save(name, quality=95, save_nclx_profile=True, **tags)
+    elif suffix == "png":
+        (chunks := PngImagePlugin.PngInfo()).add(b"cICP", codes + b"\0\1")
+        picture.save(name, pnginfo=chunks)
+    elif suffix == "jpg":
+        picture.save(name, icc_profile=bytes(128) + b"cicp\0\0\0\0" + codes + b"\0\1")
+    else:
+        picture.save(name, quality=100)
+        before, after = Path(name).read_bytes().split(b"colrnclx")
+        codes = struct.pack(">HH", primaries, transfer)
+        Path(name).write_bytes(before + b"colrnclx" + codes + after[4:])
+    return name
+
+
+@pytest.mark.parametrize("suffix", ["avif", "heic", "png", "jpg"])
+@pytest.mark.parametrize(("transfer", "stored", "shown"), [(16, 108, 126), (18, 108, 114)])
+def test_an_hdr_photograph_is_mapped_as_video_is(suffix, transfer, stored, shown):
+    name = tagged(suffix, (stored,) * 3, 9, transfer)
+    assert read_still(name).mean() == pytest.approx(shown, abs=2)
+
+
+def test_an_hdr_photograph_opened_by_the_caller_is_mapped_too():
+    with Image.open(tagged("avif", (108,) * 3, 9, 16)) as picture:
+        assert from_pillow(picture).mean() == pytest.approx(126, abs=2)
+
+
+@pytest.mark.parametrize("suffix", ["avif", "heic", "png"])
+def test_display_p3_given_by_a_tag_alone(suffix):
+    # sRGB's (208, 32, 32) as Display P3 stores it.
+    name = tagged(suffix, (191, 52, 43), 12, 13)
+    np.testing.assert_allclose(read_still(name)[9, 9], scenes.RED, atol=4)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("a.dng", {254: 1, 50706: b"\1\4\0\0"}, "raw file"),
+        ("renamed.tif", {50706: b"\1\4\0\0"}, "raw file"),
+        ("a.NEF", {}, "raw file"),
+        ("preview.tif", {254: 1}, "only a preview"),
+        ("a.cr3", b"\0\0\0\x18ftypcrx ", "raw file"),
+        ("a.raf", b"FUJIFILMCCD-RAW 0201", "raw file"),
+        ("a.jxl", b"\xff\x0a\xfa\x1f", "JPEG XL"),
+        ("b.jpg", b"\0\0\0\x0cJXL \r\n\x87\n", "JPEG XL"),
+        ("a.svg", b'<?xml version="1.0"?>\n<svg/>', "SVG"),
+    ],
+)
+def test_what_cannot_be_read_is_refused_as_what_it_is(name, content, kind, cli):
+    if isinstance(content, bytes):
+        Path(name).write_bytes(content + bytes(64))
+    else:
+        photo().save(name, "TIFF", tiffinfo=content)
+    status, _, err = cli("annotate", name)
+    assert status == 1 and name in err and kind in err and "H.264" not in err
+
+
+def test_a_tiffs_preview_and_pyramid_are_not_frames():
+    preview, main = photo().resize((80, 60)), photo()
+    preview.save("a.tif", save_all=True, append_images=[main, main.resize((160, 120))])
+    assert_is_the_square("a.tif")
+
+
+@pytest.mark.parametrize(("suffix", "duration"), [("webp", 0.5), ("avif", 0.5), ("tif", 0)])
+def test_every_page_is_read(suffix, duration):
+    first, *rest = (Image.new("RGB", (64, 48), (level,) * 3) for level in (40, 120, 200))
+    first.save(f"a.{suffix}", save_all=True, append_images=rest, duration=500)
+    assert still_size(f"a.{suffix}") is None
+    pages = [(image.mean(), seconds) for image, seconds in read_pages(f"a.{suffix}")]
+    np.testing.assert_allclose(pages, [(40, duration), (120, duration), (200, duration)], rtol=0.03)
