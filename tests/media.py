@@ -2,6 +2,7 @@
 
 import csv
 import time
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -108,3 +109,12 @@ def wait_for(condition, seconds=90):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
     return result
+
+
+def frames_that_play(path):
+    """Up to the first packet that is cut short."""
+    count = 0
+    with av.open(str(path)) as file, suppress(av.InvalidDataError):
+        for _ in file.decode(video=0):
+            count += 1
+    return count

@@ -18,6 +18,7 @@ HELP = "score models against human gaze"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("dataset", metavar="DATASET", help="stimuli/ and fixations.csv, or a known video set")
+    add("--maps", action="append", metavar="FOLDER", help="score another model's maps; repeatable")
     add("--csv", metavar="FILE", help="write the scores of each stimulus")
     add(
         "--blur",
@@ -79,6 +80,7 @@ def run(
     table = OutputFile(Path(csv)) if csv and csv != STANDARD_OUTPUT else None
     dataset = Path(options["dataset"])
     inputs = [*files_named(options), *dataset.glob("[Ff]ixations.*"), *dataset.glob("*/*")]
+    inputs += (path for folder in options.get("maps", ()) for path in Path(folder).glob("*.png"))
     with atomic_outputs([file for file in (figure, table) if file], inputs, overwrite=overwrite):
         result = evaluate(progress=True, **options)
         if csv == STANDARD_OUTPUT:

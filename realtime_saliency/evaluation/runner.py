@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Sequence
 from contextlib import closing
-from typing import Unpack
+from pathlib import Path
+from typing import Any, Unpack
 
 import numpy as np
 
 from ..core import PathLike, SaliencyModel
-from ..errors import InputEndedEarly, InputError, check_count, check_number
+from ..errors import InputEndedEarly, InputError, OptionError, check_count, check_number
 from ..options import DEFAULT_GAZE_BLUR, PredictorOptions
 from ..pipeline import analyse
 from ..predictor.predictor import Predictor, predictors_for
@@ -17,6 +18,7 @@ from .gaze import Stimulus
 from .layouts import read_dataset
 from .results import Evaluation, summarise
 from .scoring import Scorer
+from .stored import StoredMaps
 from .table import Columns
 
 _log = logging.getLogger(__name__)
@@ -26,6 +28,7 @@ def evaluate(
     dataset: PathLike,
     models: Sequence[str | SaliencyModel] | str | SaliencyModel | None = None,
     *,
+    maps: Sequence[PathLike] | PathLike | None = None,
     blur: float = DEFAULT_GAZE_BLUR,
     min_fixations: int = 1,
     stimuli: Sequence[str] | str = (),
@@ -40,6 +43,8 @@ def evaluate(
     Args:
         dataset: A folder in the plain, DHF1K, UCF Sports, Hollywood-2 or LEDOV layout.
         models: Names or model objects. Further options are `Predictor`'s.
+        maps: Folders of other models' maps, each scored under its folder's name. With these, no
+            model is run unless one is named.
         blur: The deviation by which fixations are blurred, as a share of the width.
         min_fixations: Frames with fewer are not scored.
         stimuli: Score only these: names, patterns such as "beach*", or ranges such as "601-700".
@@ -49,15 +54,13 @@ def evaluate(
     """
     check_number("blur", blur, 0.001, 1)
     check_count("min_fixations", min_fixations, 10**6)
-    listed = (
-        ()
-        if models is None
-        else [models]
-        if isinstance(models, str) or not isinstance(models, Sequence)
-        else models
-    )
-    predictors = {name: make() for name, make in predictors_for(listed, **options).items()}
-    predictors.pop("center", None)  # The scorer has the baseline itself.
+    folders = [Path(folder) for folder in _listed(maps)]
+    if folders and not _listed(models) and options:
+        flag = min(options).replace("_", "-")
+        raise OptionError(f"stored maps are scored as they are; add --model, or leave --{flag} out")
+    makers = predictors_for(_listed(models), **options) if _listed(models) or not folders else {}
+    # The scorer has the baseline itself.
+    predictors = {name: make() for name, make in makers.items() if name != "center"}
     data = read_dataset(
         dataset,
         stimuli=stimuli,
@@ -67,11 +70,17 @@ def evaluate(
         progress=progress,
     )
     damaged = []
-    scorer = Scorer(data.stimuli, predictors, blur, min_fixations)
+    stored: dict[str, StoredMaps] = {}
+    for folder in folders:
+        name = folder.resolve().name
+        while name in (*predictors, *stored, "center"):
+            name += "-maps"
+        stored[name] = StoredMaps(folder, data.stimuli)
+    scorer = Scorer(data.stimuli, [*predictors, *stored], blur, min_fixations)
     for index, stimulus in enumerate(progress_bar(progress, "scoring", data.stimuli)):
         scorer.begin(index)
         try:
-            _score(stimulus, predictors, scorer)
+            _score(stimulus, predictors, stored, scorer)
         except InputEndedEarly as error:
             _log.warning("%s", error)
             damaged.append(stimulus.name)
@@ -88,12 +97,25 @@ def evaluate(
     return summarise(scorer, [each.name for each in data.stimuli], dict(data.skipped), damaged)
 
 
-def _score(stimulus: Stimulus, predictors: dict[str, Predictor], scorer: Scorer) -> None:
+def _listed(given: Any) -> Sequence[Any]:
+    if given is None:
+        return []
+    return [given] if isinstance(given, str) or not isinstance(given, Sequence) else given
+
+
+def _score(
+    stimulus: Stimulus,
+    predictors: dict[str, Predictor],
+    stored: dict[str, StoredMaps],
+    scorer: Scorer,
+) -> None:
     """Every model sees the same frames, so that a video is decoded once."""
     still = stimulus.source.info.still
     for predictor in predictors.values():
         predictor.reset()
+    readers = {name: each.of(stimulus) for name, each in stored.items()}
     with closing(iter(stimulus.source)) as frames:
         for frame in frames:
             results = {name: analyse(each, frame, still) for name, each in predictors.items()}
+            results |= {name: read(frame.index) for name, read in readers.items()}
             scorer.add(frame, results)

@@ -5,7 +5,7 @@ import threading
 import uuid
 from collections.abc import Generator, Iterable
 from concurrent.futures import Executor
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic
@@ -24,7 +24,7 @@ from ..sources.opening import open_source
 from .inputs import Input, check_recursive, find_inputs
 from .job import Job, Outcome, Result, carry_out
 from .settings import digest_of_options, files_read_by
-from .workers import each_result, pool_of, usual_workers
+from .workers import Workers, usual_workers
 
 _loaded = threading.local()  # this worker's predictor, and the batch that it is for
 
@@ -85,13 +85,11 @@ class Batch(Generic[Result]):
             for still in (True, False):
                 group = {at: item for at, item in enumerate(self.inputs) if item.still == still}
                 # A video keeps several cores busy by itself, and a photograph one.
-                count = min(jobs or (usual_workers() if still else 1), len(group))
+                count = jobs or (usual_workers() if still else 1)
                 in_processes = still and worker.job.can_leave_process
-                own = pool_of(count, in_processes, may_spawn)
-                with nullcontext(executor) if executor else own as pool:
-                    results = each_result(pool, worker, list(group.values()), _failure, still)
-                    with closing(results):
-                        yield from zip(group, results, strict=True)
+                workers = Workers(count, in_processes, may_spawn, executor)
+                with closing(workers.map(worker, list(group.values()), _fatal)) as outcomes:
+                    yield from zip(group, outcomes, strict=True)
         finally:
             vars(_loaded).clear()
 
@@ -156,6 +154,10 @@ class _Worker(Generic[Result]):
 
 def _is_among(file: OutputFile, mark: Mark) -> bool:
     return not (existing := file.existing()) or digest_of_files(existing) in mark.companions
+
+
+def _fatal(item: Input) -> Outcome[Any]:
+    return _failure(item, SaliencyError("its process died, perhaps for lack of memory"))
 
 
 def _failure(item: Input, error: Exception, output: Path | None = None) -> Outcome[Any]:

@@ -6,8 +6,15 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from .. import interrupts
@@ -17,7 +24,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_USUAL = 8  # workers; each holds a model and a picture
-_LARGEST_CHUNK = 8  # items sent at once, since a message costs a tenth of a small photograph
+_LARGEST_CHUNK = 16  # items sent at once, since a message costs a tenth of a small photograph
 
 
 def usual_workers() -> int:
@@ -25,49 +32,70 @@ def usual_workers() -> int:
     return min(cores or 1, _MOST_USUAL)
 
 
-@contextmanager
-def pool_of(count: int, in_processes: bool, may_spawn: bool) -> Iterator[Executor | None]:
-    """None for one worker, which is the caller. Threads stand in where no process can start."""
-    # A fork starts at once, with the model loaded. It is safe on Linux, while we have one thread.
-    may_fork = sys.platform == "linux" and threading.active_count() == 1
-    may_have_children = not multiprocessing.current_process().daemon
-    if count < 2:
-        yield None
-    elif in_processes and may_have_children and (may_fork or may_spawn):
-        with _processes(count, "fork" if may_fork else "spawn") as pool:
-            yield pool
-    else:
-        with ThreadPoolExecutor(count, "batch") as pool:
-            yield pool
+@dataclass(frozen=True)
+class Workers:
+    """How to run some work: on a caller's `executor`, or on `count` threads or processes."""
 
+    count: int
+    in_processes: bool
+    may_spawn: bool
+    executor: Executor | None = None
 
-def each_result(
-    pool: Executor | None,
-    work: Callable[[Item], Result],
-    items: Sequence[Item],
-    if_lost: Callable[[Item, Exception], Result],
-    are_quick: bool,
-) -> Generator[Result, None, None]:
-    """In order. `if_lost` gives the result of an item whose process died."""
-    if pool is None:
-        yield from map(work, items)
-        return
-    chunks, taken = [], 0
-    while left := len(items) - taken:  # They shrink, so that the workers finish together.
-        size = max(1, min(_LARGEST_CHUNK, left // (2 * _MOST_USUAL))) if are_quick else 1
-        chunks.append(items[taken : taken + size])
-        taken += size
-    waiting = deque(pool.submit(_each, work, chunk) for chunk in chunks)
-    try:
-        for chunk in chunks:
+    def map(
+        self,
+        work: Callable[[Item], Result],
+        items: Sequence[Item],
+        if_fatal: Callable[[Item], Result],
+    ) -> Generator[Result, None, None]:
+        """Yield the results in order. `if_fatal` gives that of an item that kills its process."""
+        if self.executor is None and min(self.count, len(items)) < 2:
+            yield from map(work, items)
+            return
+        done, is_suspect = 0, False
+        while done < len(items):
+            # After a death, the next item runs alone, to tell whether it was the cause.
+            taken = items[done : done + 1] if is_suspect else items[done:]
             try:
-                yield from interrupts.result_of(waiting[0])
-            except BrokenExecutor as error:
-                yield from (if_lost(item, error) for item in chunk)
-            waiting.popleft()
-    finally:
-        for future in waiting:
-            future.cancel()
+                with (
+                    self._pool(len(taken)) as pool,
+                    closing(self._map(pool, work, taken)) as results,
+                ):
+                    for result in results:
+                        done += 1
+                        yield result
+                is_suspect = False
+            except BrokenExecutor:
+                if is_suspect:
+                    yield if_fatal(items[done])
+                    done += 1
+                is_suspect = not is_suspect
+
+    def _pool(self, most: int) -> AbstractContextManager[Executor]:
+        """Threads stand in where no process can start."""
+        if self.executor:
+            return nullcontext(self.executor)
+        # A fork starts at once, with the model loaded. Only Linux with one thread makes it safe.
+        may_fork = sys.platform == "linux" and threading.active_count() == 1
+        is_daemon = multiprocessing.current_process().daemon  # which may have no children
+        if self.in_processes and (may_fork or self.may_spawn) and not is_daemon:
+            return _processes(min(self.count, most), "fork" if may_fork else "spawn")
+        return ThreadPoolExecutor(min(self.count, most), "batch")
+
+    def _map(
+        self, pool: Executor, work: Callable[[Item], Result], items: Sequence[Item]
+    ) -> Generator[Result, None, None]:
+        waiting: deque[Future[list[Result]]] = deque()
+        taken, largest = 0, _LARGEST_CHUNK if self.in_processes else 1
+        try:
+            while left := len(items) - taken:  # Chunks shrink, so that the workers finish together.
+                size = max(1, min(largest, left // (4 * self.count)))
+                waiting.append(pool.submit(_each, work, items[taken : taken + size]))
+                taken += size
+            while waiting:
+                yield from interrupts.result_of(waiting.popleft())
+        finally:
+            for future in waiting:
+                future.cancel()
 
 
 def _each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -1,4 +1,5 @@
 import multiprocessing
+import shutil
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -87,11 +88,45 @@ def test_any_executor_runs_the_batch(folder, pool):
     assert len(media.read_video(outcomes[0].output)[0]) == 30
 
 
-@pytest.mark.parametrize("name", ["IMG_1.jpg", "IMG_1.png", "IMG_1.mp4"])
-def test_another_file_of_the_same_name_is_not_taken_as_finished(name):
-    for seed, folder in enumerate("ab"):
-        Path(folder).mkdir()
-        path, image = f"{folder}/{name}", scenes.texture(seed)
-        media.write_video(path, [image]) if name.endswith("mp4") else cv2.imwrite(path, image)
-    statuses = [rs.annotate_batch(folder, "out", "pct")[0].status for folder in "aab"]
-    assert statuses == ["done", "skipped", "failed"]
+def test_the_tree_is_kept_and_outputs_inside_it_are_no_inputs(cli):
+    Path("in/x/y").mkdir(parents=True)
+    for name in ("a.jpg", "x/a.jpg", "x/y/a.png"):
+        cv2.imwrite(f"in/{name}", scenes.square())
+    Path("in/x/y/back").symlink_to(Path("in").absolute())
+    status, _, err = cli("annotate", "in", "-o", "flat", "--model", "pct")
+    assert (status, names("flat")) == (0, ["a.saliency.jpg"]) and "--recursive" in err
+    command = "annotate", "in", "-o", "in/out", "--model", "pct", "--recursive", "--points", "p.csv"
+    status, out, _ = cli(*command)
+    stems = ["in/out/a.saliency.jpg", "in/out/x/a.saliency.jpg", "in/out/x/y/a.saliency.png"]
+    assert (status, out.split()) == (0, stems) and Path("in/out/x/y/a.saliency.csv").exists()
+    assert cli(*command)[2].endswith("3 skipped\n")
+
+
+def test_every_file_is_done_or_named(cli, folder):
+    long = "x" * 250 + ".jpg"
+    for name in ("photo.mpo", "bare", long):
+        shutil.copy("in/b.jpg", folder / name)
+    Path("in/a.mov").rename("in/video.dat")
+    Path("in/loop.jpg").symlink_to("loop.jpg")
+    Path("in/gone.png").symlink_to("nowhere")
+    status, out, err = cli("annotate", folder, "y" * 300, "-o", "out", "--model", "pct")
+    assert status == 1 and "5 done, 4 failed" in err and len(names("out")) == 5
+    assert [Path(name).name.split(".")[0] for name in out.split()] == [
+        "a",
+        "b",
+        "bare",
+        "photo",
+        "video",
+    ]
+    assert all(name in err for name in ("notes.txt", "loop.jpg", "gone.png", long, "y" * 300))
+
+
+def test_a_pattern_is_expanded_where_the_shell_does_not(cli, folder):
+    Path("in").rename("in [1]")
+    status, out, _ = cli("annotate", "in [1]/*.m??", "--model", "pct")
+    assert (status, out.split()) == (0, ["a.mov.saliency.mp4", "a.mp4.saliency.mp4"])
+
+
+def test_fps_applies_to_the_folders_of_a_batch(cli, folder):
+    assert cli("annotate", folder, "in/a.mp4", "--fps", 5, "--model", "pct")[0] == 0
+    assert [len(media.read_video(f"{n}.saliency.mp4")[0]) for n in ("in", "a")] == [1, 30]

@@ -1,6 +1,9 @@
+import errno
+import io
 import os
 import resource
 import signal
+import sys
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -112,7 +115,7 @@ def test_overwriting_maps_drops_old_maps_and_keeps_other_files(clip):
     ]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interruption_leaves_whole_partial_files(spawn, number):
     process = spawn(
         "annotate", "demo", "--fps", 2000, "-o", "out.mp4", "--points", "p.csv", "--maps", "m.npy"
@@ -132,12 +135,13 @@ def test_a_full_disk_ends_with_its_cause(spawn):
     rs.annotate("demo", "warm.mp4", end=0.1)  # so that the limit meets no compiler
 
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     process = spawn("annotate", "demo", "-o", "out.mp4", preexec_fn=limit)
     _, err = process.communicate(timeout=60)
     assert process.returncode == 1 and "cannot write out.mp4: File too large" in err
     assert "Traceback" not in err and not Path("out.mp4").exists()
+    assert media.frames_that_play("out.partial.mp4") > 5
 
 
 def test_an_unwritable_place_is_refused(cli, clip):
@@ -173,3 +177,99 @@ def test_other_containers_are_called_cut_off_only_when_they_are(cli, name):
     Path(name).write_bytes(data[: media.packet_starts(name)[25] + 101])
     assert cli("annotate", name, "-o", "half.mp4", "--model", "pct")[0] == 3
     assert len(media.read_video("half.mp4")[0]) >= 20
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mov", "mkv", "webm"])
+def test_a_second_run_is_refused_and_after_kill_9_the_partial_file_plays(cli, spawn, suffix):
+    source = media.write_video("in.mp4", [scenes.square((64, 48))] * 3000, audio=["aac"])
+    command = "annotate", source, "-o", f"out.{suffix}", "--model", "pct"
+    process = spawn(*command, "--points", "-")  # It waits once the pipe is full.
+    for _ in range(90):
+        process.stdout.readline()
+    status, _, err = cli(*command, "--overwrite")
+    assert status == 1 and f"another run is writing out.{suffix}" in err
+    process.kill()
+    process.wait()
+    assert media.frames_that_play(f"out.partial.{suffix}") > 30
+    assert cli(*command, "--end", 0.1)[0] == 0 and names() == ["in.mp4", f"out.{suffix}"]
+
+
+def test_the_first_of_two_runs_is_whole(cli, clip):
+    class SecondRun(nullcontext):
+        def write(self, frame, saliency):
+            if frame.index == 10:
+                self.outcomes = rs.annotate_batch([clip], model="pct")
+
+    rs.annotate(clip, model="pct", sinks=[second := SecondRun()])
+    assert "another run" in second.outcomes[0].message
+    assert len(media.read_video("clip.saliency.mp4")[0]) == 30
+
+
+def test_a_closed_pipe_does_not_stop_the_video(spawn, clip):
+    process = spawn("annotate", clip, "-o", "out.mp4", "--model", "pct", "--points", "-")
+    process.stdout.close()
+    assert process.wait(60) == 0 and len(media.read_video("out.mp4")[0]) == 30
+
+
+def test_a_closed_pipe_as_windows_reports_it(cli, clip, monkeypatch):
+    class Closed(io.TextIOWrapper):
+        def write(self, text):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    with Closed(Path("pipe").open("wb")) as pipe:
+        monkeypatch.setattr(sys, "stdout", pipe)
+        assert cli("predict", clip, "--model", "pct")[0] == 0
+        assert cli("annotate", clip, "--model", "pct", "--points", "-")[0] == 0
+    assert len(media.read_video("clip.saliency.mp4")[0]) == 30
+
+
+def test_an_output_that_a_player_holds_leaves_the_finished_file_named(cli, clip, monkeypatch):
+    def replace(path, target):
+        if Path(target).name == "out.mkv":
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return os.replace(path, target)  # noqa: PTH105
+
+    monkeypatch.setattr(Path, "replace", replace)
+    status, _, err = cli("annotate", clip, "-o", "out.mkv", "--model", "pct")
+    assert status == 1 and "The finished work is in out.partial.mkv" in err
+    assert len(media.read_video("out.partial.mkv")[0]) == 30
+
+
+def test_files_are_told_apart_on_a_drive_that_numbers_them_all_0(cli, clip, monkeypatch):
+    def unnumbered(stat):
+        def call(*arguments, **options):
+            mode, _, *rest = stat(*arguments, **options)
+            return os.stat_result((mode, 0, *rest))
+
+        return call
+
+    Path("out.mp4").touch()
+    rs.annotate(clip, "warm.mp4", "pct")
+    monkeypatch.setattr(os, "stat", unnumbered(os.stat))
+    monkeypatch.setattr(os, "fstat", unnumbered(os.fstat))
+    statuses = [
+        cli("annotate", clip, "-o", name, "--model", "pct", "--overwrite")[0]
+        for name in ("out.mp4", clip)
+    ]
+    assert statuses == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("l.mp4", "it is text"), ("l.ffconcat", "an input"), ("l.txt", "an input")]
+)
+def test_a_file_that_a_list_names_is_never_replaced(cli, clip, name, cause):
+    before = clip.read_bytes()
+    Path(name).write_text(f"ffconcat version 1.0\nfile '{clip}'\n")
+    status, _, err = cli("annotate", name, "-o", clip, "--overwrite")
+    assert status == 1 and cause in err and clip.read_bytes() == before
+
+
+def test_a_playlists_pieces_are_inputs_and_it_still_plays(cli):
+    media.write_video("a.ts")
+    Path("p.m3u8").write_text(
+        "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\na.ts\n#EXT-X-ENDLIST\n"
+    )
+    Path("top.m3u8").write_text("#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=1\np.m3u8\n")
+    os.link("a.ts", "same.mp4")
+    assert "an input" in cli("annotate", "top.m3u8", "-o", "same.mp4", "--overwrite")[2]
+    assert rs.annotate("top.m3u8", model="pct").frames == 30

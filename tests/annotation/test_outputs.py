@@ -8,6 +8,8 @@ import pytest
 import realtime_saliency as rs
 from realtime_saliency.libraries.ffmpeg import av
 from realtime_saliency.libraries.opencv import cv2
+from realtime_saliency.sources.excerpt import excerpt
+from realtime_saliency.sources.opening import open_source
 
 import media
 import scenes
@@ -174,3 +176,16 @@ def test_an_excerpt_of_held_frames_lasts_as_long_as_asked(start, end):
     with av.open("out.mp4") as file:
         video, audio = (float(each.duration * each.time_base) for each in file.streams)
     assert (video, audio) == pytest.approx((min(end, 3.033) - start, end - start), abs=0.03)
+
+
+def test_a_finished_mp4_is_an_ordinary_one_with_its_index_first(clip):
+    data = rs.annotate(clip, model="pct").output.read_bytes()
+    assert data.index(b"moov") < data.index(b"mdat") and b"moof" not in data
+
+
+def test_an_excerpt_of_an_excerpt_keeps_its_place_and_its_sound(clip):
+    part = excerpt(open_source(clip), 0.2, 0.9)
+    assert len(list(rs.stream(part, "pct"))) == 21
+    assert rs.annotate(part, "out.mp4", "pct", start=0.1).frames == 18
+    ((beep, end),) = media.read_sound("out.mp4")
+    assert (beep, end) == pytest.approx((media.BEEP_AT - 0.3, 0.6), abs=0.025)

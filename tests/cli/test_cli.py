@@ -50,6 +50,17 @@ def test_every_model_annotates(cli, clip, model):
         ["annotate", "demo", "--points", "p.txt"],
         ["annotate", "demo", "--start", 2, "--end", 1],
         ["annotate", "demo", "--smoothing", "nan"],
+        ["annotate", "demo", "--model", "pct", "--model", "sr"],
+        ["annotate", "demo", "-o", "a.mp4", "--output", "b.mp4"],
+        ["annotate", "demo", "--view", "heatmap", "--opacity", 0.2],
+        ["annotate", ".", "--fps", 5, "--recursive"],
+        ["annotate", __file__, "--fps", 5],
+        ["annotate", __file__, __file__, "--fps", 5],
+        ["predict", "demo", "--start", 1, "--start", 2],
+        ["predict", "demo", "--maps", "maps", "--top", 2],
+        ["predict", "demo", "--maps", "one.png"],
+        ["live", __file__, "--size", "64x48"],
+        ["live", "demo", "--no-window", "--view", "heatmap"],
         ["live", "demo", "--size", "big"],
         ["train", "pct", ".", "-o", "w.npz"],
     ],
@@ -96,3 +107,10 @@ def test_a_missing_libgl_gets_the_remedy():
     )
     assert result.returncode == 1 and "apt-get install libgl1" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_redirected_output_holds_any_name_whatever_the_code_page(spawn):
+    Path("猫.png").write_bytes(cv2.imencode(".png", scenes.square())[1])
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    process = spawn("annotate", "猫.png", "--model", "pct", env=windows, encoding="utf-8")
+    assert (process.communicate(timeout=60)[0], process.returncode) == ("猫.saliency.png\n", 0)

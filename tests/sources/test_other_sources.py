@@ -92,3 +92,20 @@ def test_a_deep_grey_sequence_does_not_flicker():
     for index, brightest in enumerate((2060, 2040, 2060)):
         cv2.imwrite(f"{index}.png", np.uint16([[1000, brightest]]))
     assert len({frame.image[0, 0, 0] for frame, _ in rs.stream(".", "pct", fps=10)}) == 1
+
+
+def test_with_rgb_a_streams_frames_and_target_are_all_rgb(clip):
+    target = np.full((8, 8, 3), scenes.RED, np.uint8)
+    frame, _ = next(rs.stream(clip, "pct"))
+    flipped = frame.image[..., ::-1].copy()
+    for source in (clip, [rs.Frame(flipped, 0, 0)]):
+        own, saliency = next(rs.stream(source, target=target[..., ::-1], rgb=True))
+        np.testing.assert_array_equal(own.image, flipped)
+        assert scenes.distance(saliency.top, (240, 60)) < 10
+
+
+def test_reading_a_frames_image_leaves_its_planes_as_they_are(clip):
+    frame, _ = next(rs.stream(clip, "pct"))
+    assert frame.image is frame.image and "index=0" in repr(frame)
+    assert len(frame.picture.planes) == 3
+    assert dataclasses.replace(frame, image=scenes.square((8, 6))).picture.size == (8, 6)
