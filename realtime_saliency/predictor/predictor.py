@@ -124,11 +124,11 @@ class Predictor:
 
     def _observe(self, small: Image, size: Size, elapsed: float) -> scene.Observation:
         """Look at the picture itself, and forget the past if it does not continue it."""
-        glimpse = scene.glimpse_of(small)
+        thumbnail = scene.thumbnail_of(small)
         starts = size != self._size or elapsed < 0
         if starts:
-            self._scene, self._size = scene.Scene(glimpse), size
-        seen = self._scene.observe(glimpse, max(elapsed, 0))
+            self._scene, self._size = scene.Scene(thumbnail), size
+        seen = self._scene.observe(thumbnail, max(elapsed, 0))
         seen = seen._replace(is_cut=starts or bool(seen.is_cut))
         if seen.is_cut:
             self._model.reset()

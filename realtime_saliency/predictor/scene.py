@@ -4,21 +4,16 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core import Image
-from ..kernels.jit import helper, kernel
+from ..kernels.jit import kernel
 from ..libraries.opencv import cv2
 from ..pictures.letterbox import Letterbox
 from ..pictures.shrink import MIN_SIDE, halved
+from . import noise
 
 _SIDE = 64
-
-_REACH = 4  # pixels over which contrast is measured, so that a soft vignette has little
-_FLOOR = 3.0  # grey levels that count for nothing
-_FULL = 16.0  # further levels of contrast that give full strength
-_NOISE_IN_MEDIANS = 9.0  # six deviations of Gaussian noise
-_MAX_NOISE = 48.0  # Anything rougher is texture.
+_FULL = 16.0  # levels of contrast, beyond the noise, that give full strength
 
 _CUT_MISMATCH = 0.12
 _CUT_SURPRISE = 5.0  # times the recent mismatch, which fast motion keeps high
@@ -47,12 +42,12 @@ class Scene:
         rows, counts = image.reshape(len(image), -1), self._counts
         is_cut = self._is_cut(image, elapsed)
         self._still_for += elapsed
-        if is_cut or _beyond_noise(rows, self._resting.reshape(rows.shape), 0, 0, counts) > 0:
+        if is_cut or noise.has_moved(self._resting.reshape(rows.shape), rows, counts):
             self._resting[:] = image
             self._still_for = math.inf if is_cut else 0.0
         content = np.ascontiguousarray(image[self._letterbox.content(image)])
         rows = content.reshape(len(content), -1)
-        contrast = _beyond_noise(rows, rows, _REACH, 1, counts) / _FULL
+        contrast = noise.contrast(rows, counts) / _FULL
         return Observation(min(max(contrast, 0.0), 1.0), is_cut, self._still_for)
 
     def _is_cut(self, image: Image, elapsed: float) -> bool:
@@ -64,7 +59,7 @@ class Scene:
         return sudden or (mismatch > _UNRELATED_MISMATCH and changed_share > _UNRELATED_SHARE)
 
 
-def glimpse_of(small: Image) -> Image:
+def thumbnail_of(small: Image) -> Image:
     """A picture of about 64 px. Resampling by a small factor would make noise look like detail."""
     while max(small.shape) >= 2 * _SIDE and min(small.shape[:2]) > 1:
         small = halved(small)
@@ -79,46 +74,11 @@ def _block_means(image: Image) -> Image:
     return halved(halved(image)).reshape(-1, 3)
 
 
-@helper
-def _largest_difference(a: Image, b: Image, down: int, across: int) -> int:
-    largest = np.uint8(0)
-    for y in range(len(a) - down):
-        here, there = a[y], b[y + down, 3 * across :]
-        for x in range(len(there)):
-            largest = max(largest, np.uint8(max(here[x], there[x]) - min(here[x], there[x])))
-    return int(largest)
-
-
-@kernel
-def _beyond_noise(a: Image, b: Image, reach: int, step: int, counts: NDArray[np.int32]) -> float:
-    """By how much the largest difference exceeds what noise explains, in grey levels.
-
-    Pixels of `a` meet those of `b` at `reach` away. The noise is the median at `step` away.
-    """
-    for level in range(len(counts)):
-        counts[level] = 0
-    total = 0
-    for y in range(0, len(a), 2):
-        here, there = a[y], b[y, 3 * step :]
-        for x in range(0, len(there), 2):
-            counts[max(here[x], there[x]) - min(here[x], there[x])] += 1
-            total += 1
-    level, below = 0, 0
-    while 2 * (below + counts[level]) < total:
-        below += counts[level]
-        level += 1
-    # Levels are whole numbers, so interpolate within one. Level 0 is half as wide as the rest.
-    within = (total / 2 - below) / max(counts[level], 1)
-    median = level - 0.5 + within if level else within / 2
-    largest = max(_largest_difference(a, b, 0, reach), _largest_difference(a, b, reach, 0))
-    return largest - _FLOOR - min(_NOISE_IN_MEDIANS * median, _MAX_NOISE)
-
-
 @kernel
 def _compare(a: Image, b: Image) -> tuple[float, float]:
     """One less the two pictures' correlation, and the share of their values that changed."""
     count = len(a)
-    unlike, variance, changed = 0.0, 3 * count * 2 * _FLOOR**2, 0
+    unlike, variance, changed = 0.0, 3 * count * 2 * noise.FLOOR**2, 0
     for channel in range(3):
         sum_a = sum_b = squares = products = 0.0
         for index in range(count):
