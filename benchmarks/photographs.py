@@ -1,8 +1,6 @@
-"""Start-up, one photograph and a thousand: photographs.py FOLDER_OF_JPEGS"""
+"""Start-up, one photograph and a whole folder: photographs.py FOLDER_OF_JPEGS"""
 
-import itertools
 import os
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -32,12 +30,11 @@ def main(photographs: list[Path], folder: Path) -> None:
     print(f"One photograph: {seconds['one']:.2f} s; times the imports and one kernel: {ratio}")
     print(f"--help: {seconds['help']:.2f} s")
 
-    (many := folder / "many").mkdir()
-    for number, path in zip(range(1000), itertools.cycle(photographs)):
-        shutil.copyfile(path, many / f"{number}.jpg")
-    batch = [*COMMAND, "annotate", many, "-o", folder / "out", "--overwrite", "--jobs"]
-    for jobs, time in race_commands({jobs: [*batch, jobs] for jobs in "12"}).items():
-        print(f"1,000 photographs, --jobs {jobs}: {time:.1f} s")
+    batch = [*COMMAND, "annotate", photographs[0].parent, "-o", folder / "out", "--overwrite"]
+    seconds = race_commands({"one job": [*batch, "--jobs", 1], "default": batch})
+    for name, time in seconds.items():
+        print(f"{len(photographs)} photographs, {name}: {time:.1f} s")
+    print("The default on two cores gains", against(seconds["one job"] / seconds["default"], 1.7))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..core import PathLike
@@ -29,10 +30,11 @@ class Input:
     in_batch: bool = False
     trouble: str = ""  # why a batch cannot use it
 
-    @property
+    @cached_property
     def path(self) -> Path | None:
-        is_path = isinstance(self.source, str | os.PathLike) and not is_url(self.source)
-        return Path(self.source) if is_path else None  # type: ignore[arg-type]
+        if isinstance(self.source, str | os.PathLike) and not is_url(self.source):
+            return self.source if isinstance(self.source, Path) else Path(self.source)
+        return None
 
     def picture_path(self, given: PathLike | None, mark: str) -> Path:
         """For `-o`: the file given, or clip.MARK.mp4 or photo.MARK.jpg in the folder given."""
@@ -113,12 +115,13 @@ def _walk(
     except OSError as error:
         yield folder, f"cannot read {folder}: {error.strerror}"
         return
-    for path in entries:
+    ours = []
+    for path in (each for each in entries if not each.name.startswith(".")):
         is_subfolder = is_folder(path)
         mark = read_mark(path / "000000.png" if is_subfolder else path)
-        if path.name.startswith(".") or is_ours(path) or (mark and mark.command == command):
-            continue
-        if is_subfolder and not recursive:
+        if is_ours(path) or (mark and mark.command == command):
+            ours.append(path)
+        elif is_subfolder and not recursive:
             _log.warning("left out: %s is a folder; --recursive goes into it", path)
         elif is_subfolder:
             yield from _walk(path, command, True, seen) if identity(path) not in seen else ()
@@ -126,6 +129,9 @@ def _walk(
             yield path, ""
         else:
             _log.warning("left out: %s is not a picture or a video", path)
+    if ours:
+        more = f" and {len(ours) - 1} more" if len(ours) > 1 else ""
+        _log.warning("left out as our own output: %s%s", ours[0], more)
 
 
 def _holds_frames(path: Path) -> bool:
@@ -140,6 +146,12 @@ def _holds_frames(path: Path) -> bool:
 
 def _is_still(path: Path) -> bool:
     try:
-        return path.is_file() and size_if_still(path) is not None
+        if not path.is_file():
+            return False
+        if path.suffix.lower() in (".jpg", ".jpeg"):  # Planning is serial, so spare it the parsing.
+            with path.open("rb", buffering=0) as file:
+                if file.read(2) == b"\xff\xd8":
+                    return True
+        return size_if_still(path) is not None
     except (InputError, OSError):  # Its own job will report this.
         return True

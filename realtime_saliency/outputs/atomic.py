@@ -3,8 +3,9 @@
 import errno
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from ..errors import OutputError, writing
@@ -28,6 +29,10 @@ class OutputFile:
     def leftovers(self) -> list[Path]:
         """The files under the partial name."""
         return [self.partial] if os.path.lexists(self.partial) else []
+
+    def claims(self) -> list[Path]:
+        """Every path that writing this output could replace or remove."""
+        return [self.path, self.partial]
 
     def prepare(self) -> None:
         """Fail now, and not after the work, if the place cannot be written."""
@@ -72,6 +77,9 @@ class OutputFolder(OutputFile):
     def leftovers(self) -> list[Path]:
         return _numbered(self.partial)
 
+    def claims(self) -> list[Path]:
+        return [*super().claims(), *self.existing(), *self.leftovers()]
+
     def prepare(self) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise OutputError(f"{self.path} is a file; give a folder's name")
@@ -101,20 +109,22 @@ def _numbered(folder: Path) -> list[Path]:
     return sorted(path for path in found if re.fullmatch(r"[0-9]{6,}", path.stem))
 
 
-def identity(path: Path) -> tuple[int, int] | str:
+def identity(path: Path, real: Callable[[str], str] = os.path.realpath) -> tuple[int, int] | str:
     """Equal for two names of one file, even through links or where case is ignored."""
     with suppress(OSError):
         if (status := path.stat()).st_ino:  # Some network drives number every file 0.
             return status.st_dev, status.st_ino
-    return os.path.realpath(path).casefold()
+        return os.path.realpath(path).casefold()
+    folder, name = os.path.split(path)
+    return f"{real(folder)}{os.sep}{name}".casefold()
 
 
 def check_apart(outputs: Iterable[OutputFile], inputs: Iterable[Path]) -> None:
     """Refuse outputs that would replace an input or each other."""
-    taken = {identity(path): "an input" for path in inputs}
+    real = cache(os.path.realpath)  # A batch's thousands of outputs share a few folders.
+    taken = {identity(path, real): "an input" for path in inputs}
     for output in outputs:
-        paths = {output.path, output.partial, *output.existing(), *output.leftovers()}
-        for key, path in {identity(path): path for path in paths}.items():
+        for key, path in {identity(path, real): path for path in output.claims()}.items():
             if key in taken:
                 raise OutputError(f"{path} is also {taken[key]}; choose another name")
             taken[key] = "another output"

@@ -54,9 +54,9 @@ def read_mark(path: Path) -> Mark | None:
     with suppress(OSError):
         if not path.is_file():  # Opening a pipe would wait.
             return None
-        with path.open("rb") as file:
+        with path.open("rb", buffering=0) as file:
             file.seek(max(file.seek(0, os.SEEK_END) - _TAIL, 0))
-            if match := _LINE.search(file.read()):
+            if match := _LINE.search(file.read(_TAIL)):
                 command, source, options, companions, end = map(bytes.decode, match.groups())
                 return Mark(command, source, options, tuple(companions.split(",")), end == "whole")
     return None

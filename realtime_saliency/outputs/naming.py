@@ -37,8 +37,10 @@ def distinct_names(paths: Sequence[Path], folders: Sequence[Path]) -> list[Path]
 
 def distinct_stems(paths: Sequence[Path]) -> list[str]:
     """Each file's stem. Where two clash, their suffixes are added, then their folders."""
-    parts = [Path(os.path.normpath(path.absolute())).parts[1:] for path in paths]
     stems = [path.stem for path in paths]
+    if len({stem.casefold() for stem in stems}) == len(stems):
+        return stems
+    parts = [Path(os.path.normpath(path.absolute())).parts[1:] for path in paths]
     for depth in range(1, max(map(len, parts), default=0) + 1):
         counts = Counter(stem.casefold() for stem in stems)
         stems = [
