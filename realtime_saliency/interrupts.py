@@ -10,12 +10,13 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 _GLANCE = 0.1  # seconds
-_requested: Any = threading.Event()
+_requested = threading.Event()
+_from_parent: Any = None
 
 
 def check() -> None:
     """Raise KeyboardInterrupt, on any thread, if a deferred signal has arrived."""
-    if _requested.is_set():
+    if _requested.is_set() or (_from_parent is not None and _from_parent.value):
         raise KeyboardInterrupt
 
 
@@ -28,10 +29,10 @@ def result_of(future: Future[Result]) -> Result:
     return future.result()
 
 
-def follow(event: Any) -> None:
-    """In a worker process: stop when the parent sets this event, and not on Ctrl-C."""
-    global _requested
-    _requested = event
+def follow(flag: Any) -> None:
+    """In a worker process: stop when the parent sets this shared value, and not on Ctrl-C."""
+    global _from_parent
+    _from_parent = flag
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # which is how a broken pool ends its workers
 

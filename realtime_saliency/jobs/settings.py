@@ -66,16 +66,16 @@ def _values(options: Any) -> Iterator[tuple[str, object]]:
         yield from _values(value) if isinstance(value, Settings) else [(name, value)]
 
 
-def _essence(value: Any, depth: int = 3) -> object:
+def _essence(value: Any, depth: int = 4) -> object:
     """The same in every process for the same option: contents, and never an address."""
     if isinstance(value, Path):
-        return digest_of_files([value])
+        return digest_of_files([value]) if value.is_file() else str(value)
     if value is None or isinstance(value, str | Real):
         return float(value) if isinstance(value, Real) else value
     if isinstance(value, np.ndarray) or hasattr(value, "__array_interface__"):
         return np.shape(value), digest(np.asarray(value).tobytes())
     if isinstance(value, tuple | list):
-        return [_essence(each, depth) for each in value]
+        return [_essence(each, depth - 1) for each in value if depth]
     parts = value if isinstance(value, dict) else getattr(value, "__dict__", {})
     described = {str(key): _essence(each, depth - 1) for key, each in parts.items() if depth}
     return type(value).__qualname__, described

@@ -24,6 +24,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_USUAL = 8  # workers; each holds a model and a picture
+_FEWEST_TO_SPAWN = 32  # items; a new interpreter takes about as long as these
 _LARGEST_CHUNK = 16  # items sent at once, since a message costs a tenth of a small photograph
 
 
@@ -57,7 +58,7 @@ class Workers:
             taken = items[done : done + 1] if is_suspect else items[done:]
             try:
                 with (
-                    self._pool(len(taken)) as pool,
+                    self._pool(len(items)) as pool,
                     closing(self._map(pool, work, taken)) as results,
                 ):
                     for result in results:
@@ -77,7 +78,8 @@ class Workers:
         # A fork starts at once, with the model loaded. Only Linux with one thread makes it safe.
         may_fork = sys.platform == "linux" and threading.active_count() == 1
         is_daemon = multiprocessing.current_process().daemon  # which may have no children
-        if self.in_processes and (may_fork or self.may_spawn) and not is_daemon:
+        may_spawn = self.may_spawn and most >= _FEWEST_TO_SPAWN
+        if self.in_processes and (may_fork or may_spawn) and not is_daemon:
             return _processes(min(self.count, most), "fork" if may_fork else "spawn")
         return ThreadPoolExecutor(min(self.count, most), "batch")
 
@@ -105,14 +107,15 @@ def _each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]
 @contextmanager
 def _processes(count: int, method: str) -> Iterator[Executor]:
     context = multiprocessing.get_context(method)
-    stop, threads = context.Event(), cv2.getNumThreads()
+    stop = context.RawValue("b")  # An event has a lock, which a killed worker could leave held.
+    threads = cv2.getNumThreads()
     cv2.setNumThreads(1)  # A fork would wait for OpenCV's threads, which it does not inherit.
     try:
         with ProcessPoolExecutor(count, context, _start_process, (stop,)) as pool:
             try:
                 yield pool
             finally:
-                stop.set()
+                stop.value = 1
     finally:
         cv2.setNumThreads(threads)
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PIL import ExifTags, ImageOps, PngImagePlugin
+from PIL import ExifTags, ImageOps
 from PIL import Image as pillow
 
 from ..core import Image, PathLike, Size
@@ -106,17 +106,14 @@ def read_grey(path: PathLike) -> Image:
         return np.asarray(file if file.mode == "L" else file.convert("L"))
 
 
-def encode_still(image: Image, suffix: str, quality: int = 92, comment: str = "") -> bytes:
-    """Encode a grey, BGR or BGRA array. JPEG and PNG keep the comment."""
+def encode_still(image: Image, suffix: str, quality: int = 92) -> bytes:
+    """Encode a grey, BGR or BGRA array."""
     mode, order = {(): ("L", "L"), (3,): ("RGB", "BGR"), (4,): ("RGB", "BGRX")}[image.shape[2:]]
     size = image.shape[1], image.shape[0]
     picture = pillow.frombytes(mode, size, np.ascontiguousarray(image).data, "raw", order)
-    text = PngImagePlugin.PngInfo()
-    if comment:
-        text.add_text("comment", comment)
     options: dict[str, dict[str, Any]] = {
-        "JPEG": {"quality": quality, "comment": comment},
-        "PNG": {"compress_level": 1, "pnginfo": text},
+        "JPEG": {"quality": quality},
+        "PNG": {"compress_level": 1},
         "WEBP": {"quality": quality},
     }
     form = suffix[1:].upper()
@@ -126,12 +123,6 @@ def encode_still(image: Image, suffix: str, quality: int = 92, comment: str = ""
     except ValueError as error:
         raise OSError(f"{suffix} cannot hold {size[0]}x{size[1]} pixels; use .png") from error
     return file.getvalue()
-
-
-def comment_of(path: PathLike) -> str:
-    with opened(path) as file:
-        comment = file.info.get("comment", "") if file else ""
-    return comment.decode(errors="replace") if isinstance(comment, bytes) else comment
 
 
 def _with_profile_applied(picture: pillow.Image) -> pillow.Image:

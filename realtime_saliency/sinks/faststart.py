@@ -6,6 +6,7 @@ FFmpeg does this only to files that have no index until they are closed, which a
 from contextlib import suppress
 from pathlib import Path
 
+from .. import interrupts
 from ..libraries.ffmpeg import av
 
 
@@ -24,6 +25,7 @@ def put_index_first(path: Path, container: str) -> None:
                     twin.time_base, twin.disposition = stream.time_base, stream.disposition
                     twin.metadata.update(stream.metadata)
                 for packet in old.demux():
+                    interrupts.check()
                     if packet.size:
                         packet.stream = new.streams[packet.stream.index]
                         new.mux(packet)

@@ -1,5 +1,6 @@
 """A new per-file command, and the workers that run it."""
 
+import os
 import re
 import signal
 import subprocess
@@ -13,7 +14,7 @@ import pytest
 
 from realtime_saliency import annotation, interrupts
 from realtime_saliency.core import Size
-from realtime_saliency.jobs.job import run_one
+from realtime_saliency.jobs.job import Job, run_one
 from realtime_saliency.libraries.opencv import cv2
 from realtime_saliency.sinks.renderers import Plain
 
@@ -32,7 +33,7 @@ class Where(Job):
     command = "where"
 
     def work(self, task):
-        time.sleep(0.05)
+        time.sleep(0.02)
         if str(task.input.name) in sys.argv:
             os._exit(1)
         task.predictor.uses = getattr(task.predictor, "uses", 0) + 1
@@ -60,9 +61,9 @@ def run_program(*arguments):
 
 @pytest.mark.parametrize("start", ["fork", "spawn"])
 def test_photographs_run_on_processes_that_load_the_model_once(start):
-    photographs(12)
+    photographs(32)
     rows = run_program(start)
-    assert [row[:2] for row in rows] == [[str(number), "done"] for number in range(12)]
+    assert [row[:2] for row in rows] == [[str(number), "done"] for number in range(32)]
     assert all(worker != parent and threads == "1" for _, _, parent, worker, _, threads in rows)
     for worker in {row[3] for row in rows}:
         uses = [int(row[4]) for row in rows if row[3] == worker]
@@ -104,3 +105,16 @@ def test_the_manuals_example_is_a_whole_command(clip):
     image = media.read_video("clip.small.mp4")[1][0]
     assert outcome.frames == 21 and np.abs(image - scenes.square((160, 120)).astype(int)).mean() < 4
     assert media.read_sound(outcome.output)[0][0] == pytest.approx(media.BEEP_AT - 0.3, abs=0.003)
+
+
+def test_a_stage_that_looks_ahead_gets_every_frame_of_a_cut_off_file():
+    class Backwards(Job):
+        command = "backwards"
+
+        def work(self, task):
+            return [frame.index for frame, _ in reversed(list(task.pairs()))]
+
+    path = media.write_video("in.mkv", options={"bf": "0"})
+    os.truncate(path, media.packet_starts(path)[20])
+    outcome = run_one(Backwards.from_options(model="pct"), path)
+    assert (outcome.status, outcome.result) == ("ended early", list(range(19, -1, -1)))
