@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import fft
 
-from realtime_saliency.kernels import convolution, separable, simd
+from realtime_saliency.kernels import channelwise, convolution, separable, simd
 from realtime_saliency.kernels.power import power
 
 import naive
@@ -36,6 +36,15 @@ def test_convolve(depthwise, seed, height, width, side, stride, activation):
     arguments = image, weights, normal(seed, outputs), side, stride, activation, depthwise, seed % 3
     expected = naive.convolve(*arguments)
     np.testing.assert_allclose(convolution.convolve(*arguments), expected, atol=1e-4)
+
+
+@given(seeds, st.integers(1, 5), st.integers(1, 5), st.integers(1, 50))
+def test_channelwise_steps_take_any_number_of_channels(seed, height, width, channels):
+    x, gains = normal(seed, height, width, channels), normal(seed, channels)
+    np.testing.assert_allclose(channelwise.channel_means(x)[0, 0], x.mean(axis=(0, 1)), atol=1e-5)
+    expected = x * gains
+    channelwise.scale_channels(x, gains)
+    np.testing.assert_allclose(x, expected, atol=1e-6)
 
 
 def test_weights_that_do_not_fit_are_refused():
