@@ -63,18 +63,32 @@ def ig(values: Map, fixations: ArrayLike, baseline: Map) -> float:
     return float(np.log2(p / b).mean())
 
 
-def hit(values: Map, fixations: ArrayLike, aspect: float | None = None) -> float:
-    """The share of fixations within 8% of the width of the peak; a constant map has no peak.
+def bits(values: Map, fixations: ArrayLike) -> float:
+    """The log-likelihood of the gaze over that of a uniform map, in bits per fixation."""
+    at_fixations = _at(_distribution(values), fixations) + EPSILON
+    return float(np.log2(at_fixations * np.size(values)).mean())
 
-    `aspect` is the picture's width over its height, if the map is stretched.
+
+def hit(
+    values: Map,
+    fixations: ArrayLike,
+    aspect: float | None = None,
+    point: tuple[float, float] | None = None,
+) -> float:
+    """The share of fixations within 8% of the width of a point, by default the map's peak.
+
+    A constant map has no peak. `aspect` is the picture's width over its height, if the map is
+    stretched.
     """
     height, width = values.shape
-    row, column = divmod(int(values.argmax()), width)
-    if values[row, column] == values.min():
-        return 0.0
-    x, y = np.asarray(fixations).reshape(-1, 2).T
-    down = (y - row - 0.5) / height / (aspect or width / height)
-    return float((np.hypot((x - column - 0.5) / width, down) <= HIT_RADIUS).mean())
+    if point is None:
+        row, column = divmod(int(values.argmax()), width)
+        if values[row, column] == values.min():
+            return 0.0
+        point = column + 0.5, row + 0.5
+    x, y = (np.asarray(fixations).reshape(-1, 2) - point).T
+    down = y / height / (aspect or width / height)
+    return float((np.hypot(x / width, down) <= HIT_RADIUS).mean())
 
 
 def shuffled_kl(
@@ -96,7 +110,7 @@ def shuffled_kl(
 def fixation_density(
     fixations: ArrayLike, shape: tuple[int, int], blur: tuple[float, float]
 ) -> Map:
-    """The fixations blurred by a Gaussian whose deviations, across and down, are `blur` pixels."""
+    """The fixations blurred by a Gaussian whose sigmas, across and down, are `blur` pixels."""
     rows, columns = np.divmod(cells_of(fixations, shape), shape[1])
     # Our own product: BLAS would wake its threads for every frame, and fight the decoder's.
     across = _gaussians(max(shape[1], MIN_CHANNELS), blur[0])[columns]
@@ -160,6 +174,6 @@ def _distribution(values: Map) -> Map:
 
 
 @lru_cache(maxsize=16)
-def _gaussians(length: int, deviation: float) -> Map:
-    distance = np.subtract.outer(np.arange(length), np.arange(length)) / deviation
+def _gaussians(length: int, sigma: float) -> Map:
+    distance = np.subtract.outer(np.arange(length), np.arange(length)) / sigma
     return (np.exp(-0.5 * distance**2) * (np.abs(distance) <= 5)).astype(np.float32)

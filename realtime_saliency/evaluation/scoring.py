@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core import Floats, Image, Saliency
+from ..core import Floats, Image, Point, Saliency
 from ..kernels.jit import kernel
 from ..models.center import central_gaussian
 from ..pictures.frame import Frame
@@ -17,8 +17,9 @@ from .shuffling import Shuffles
 
 GRID = (160, 120)  # Every map is scored at this size.
 SHAPE = GRID[::-1]
-PER_FRAME = ("auc", "sauc", "nss", "cc", "sim", "kl", "ig", "hit")
+PER_FRAME = ("auc", "sauc", "nss", "cc", "sim", "kl", "ig", "bits", "hit")
 BASELINE = central_gaussian(GRID)
+_CENTER = Saliency(BASELINE, (Point(GRID[0] / 2, GRID[1] / 2, 1),))
 _SAMPLES, _SAMPLE_FRAME, _SAMPLE_SIDE = 6, 60, 320
 
 
@@ -60,20 +61,21 @@ class Scorer:
             shuffles.finish(self._index)
 
     def add(self, frame: Frame, results: Mapping[str, Saliency]) -> None:
-        maps = {name: saliency.map for name, saliency in results.items()} | {"center": BASELINE}
+        results = {**results, "center": _CENTER}
         active = self._stimulus.during(frame.time, frame.index)
         if np.count_nonzero(active) >= self._min_fixations:
             self.counted |= active
-            self._score(maps, self._fixations[active])
-            self._keep_sample(frame, maps, active)
+            self._score(results, self._fixations[active])
+            self._keep_sample(frame, {name: each.map for name, each in results.items()}, active)
 
-    def _score(self, maps: dict[str, Floats], fixations: NDArray[np.float64]) -> None:
+    def _score(self, results: Mapping[str, Saliency], fixations: NDArray[np.float64]) -> None:
         aspect, cells = self._stimulus.aspect, metrics.cells_of(fixations, SHAPE)
         blur = self._blur * GRID[0], self._blur * GRID[1] * aspect
         density = metrics.fixation_density(fixations, SHAPE, blur)
         self.frames[self._index] += 1
-        for name, own in maps.items():
-            values = own if own.shape == SHAPE else resized(own)
+        for name, saliency in results.items():
+            values = saliency.map if saliency.map.shape == SHAPE else resized(saliency.map)
+            top = saliency.for_size(GRID).top
             self.sums[name][self._index] += (
                 metrics.auc(values, fixations),
                 metrics.sauc(values, fixations, self._others, self._other_counts),
@@ -82,7 +84,8 @@ class Scorer:
                 metrics.sim(values, density),
                 metrics.kl(values, density),
                 metrics.ig(values, fixations, BASELINE),
-                metrics.hit(values, fixations, aspect),
+                metrics.bits(values, fixations),
+                metrics.hit(values, fixations, aspect, (top.x, top.y)) if top else 0.0,
             )
             self.shuffles[name].add(values, cells)
 

@@ -44,6 +44,24 @@ def test_scores_and_intervals(photographs):
     assert result.intervals["pct"]["nss"][0] < result.intervals["pct"]["nss"][1]
 
 
+def test_hit_is_scored_at_the_point_that_users_see():
+    class Rivals(rs.SaliencyModel):
+        """The right peak becomes the higher, but by too little to take the marker."""
+
+        size = (32, 24)
+
+        def __call__(self, image, time):
+            values = np.zeros((24, 32))
+            values[12, 8], values[12, 24] = 1, 1.1 if time else 0.99
+            return values
+
+    Path("set/stimuli").mkdir(parents=True)
+    media.write_video("set/stimuli/a.mp4", [scenes.square()] * 20)
+    Path("set/fixations.csv").write_text("stimulus,x,y,start_ms,duration_ms\na,85,125,300,300")
+    assert rs.evaluate("set", Rivals()).models["Rivals"]["hit"] == 1
+    assert rs.evaluate("set", Rivals(), smoothing=0).models["Rivals"]["hit"] == 0
+
+
 def test_a_dark_border_gains_auc_and_no_sauc(photographs):
     class Border(rs.SaliencyModel):
         size = (40, 30)

@@ -48,6 +48,12 @@ def test_a_constant_map_scores_nothing():
     assert [*scores, metrics.cc(flat, DENSITY)] == [0.5, 0, 0, 0]
 
 
+def test_bits_is_the_gain_over_a_uniform_map():
+    values = np.array([[4.0, 2], [1, 1]])
+    assert metrics.bits(values, [(0, 0)]) == pytest.approx(1)
+    assert metrics.bits(values, [(0, 0), (1, 0), (1, 1), (1, 1)]) == pytest.approx(-0.25)
+
+
 def test_hit_is_measured_in_widths_of_the_picture():
     values = np.zeros((100, 100))
     values[50, 50] = 1
