@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 import realtime_saliency as rs
-from realtime_saliency.models.registry import MODELS
+from realtime_saliency.models.registry import CORE_MODELS
 from realtime_saliency.options import VIEWS
 
 from shared import Step, frames_of, race, whole_frame
@@ -32,7 +32,7 @@ def on_copy(rgb: bool) -> Step:
 def main(clip: str) -> None:
     columns = []
     for size in SIZES:
-        steps = {f"`{name}`": whole_frame(name) for name in MODELS}
+        steps = {f"`{name}`": whole_frame(name) for name in CORE_MODELS}
         steps |= {f"`pct`, {view}": whole_frame("pct", view) for view in VIEWS[1:]}
         steps |= {"`pct`, new picture": on_copy(False), "`pct`, new RGB picture": on_copy(True)}
         steps |= {f"`pct`, {name}": on_view(view) for name, view in LAYOUTS.items()}

@@ -25,6 +25,7 @@ class PredictorOptions(TypedDict, total=False):
     """What is passed on to `Predictor`, which describes each."""
 
     weights: PathLike | None
+    backbone: PathLike | None
     smoothing: float
     center_bias: float
     prior: "PathLike | ImageLike | None"

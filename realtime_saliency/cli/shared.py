@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -54,6 +54,7 @@ def add_model_flags(parser: argparse.ArgumentParser, repeatable: bool = False) -
         help=f"{', '.join(MODELS)} (default: {DEFAULT_MODEL}{'; repeatable' * repeatable})",
     )
     add("--weights", metavar="FILE", help="parameters that train wrote")
+    add_backbone_flag(add)
     add(
         "--smoothing",
         type=float,
@@ -64,11 +65,15 @@ def add_model_flags(parser: argparse.ArgumentParser, repeatable: bool = False) -
         "--center-bias",
         type=float,
         metavar="W",
-        help="favour the middle, beyond any bias of the model's own; try 1",
+        help="favour the middle more (try 1), or less: -1 removes the model's own prior",
     )
     add(
         "--prior", metavar="IMAGE", help="multiply the map by this picture; black rules a place out"
     )
+
+
+def add_backbone_flag(add: Callable[..., object]) -> None:
+    add("--backbone", metavar="FOLDER", help="a copy of dino's DINOv2, in place of the download")
 
 
 def add_points_flags(parser: argparse.ArgumentParser) -> None:

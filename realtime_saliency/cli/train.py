@@ -11,17 +11,32 @@ HELP = "learn a model's parameters from your own pictures or gaze data"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", choices=LEARNED, metavar="MODEL", help=", ".join(LEARNED))
-    add("data", nargs="+", metavar="DATA", help="folders of pictures; for fused, gaze data sets")
+    add("data", nargs="+", metavar="DATA", help="folders of pictures, or gaze data sets")
     add("-o", "--output", required=True, metavar="FILE", help="the weights file to write")
     add("--seed", type=int, metavar="N", help="default: 0")
-    add("--steps", type=int, metavar="N", help="fused: how long to train (default: by the data)")
+    shared.add_overwrite_flag(parser)
+    add = parser.add_argument_group("fused and dino, which learn from gaze").add_argument
+    add("--steps", type=int, metavar="N", help="how long to train (default: by the data)")
     add(
         "--leave-out",
         action="append",
         metavar="PATTERN",
-        help="fused: keep stimuli such as 'myset/test_*' for testing; repeatable",
+        help="keep stimuli such as 'myset/test_*' for testing; repeatable",
     )
-    shared.add_overwrite_flag(parser)
+    add(
+        "--validate",
+        action="append",
+        metavar="PATTERN",
+        help="fit only the prior and the sharpness to these (default: every tenth); repeatable",
+    )
+    add(
+        "--unlabelled",
+        action="append",
+        metavar="FOLDER",
+        help="fused: pictures and videos with no gaze, on which dino teaches it; repeatable",
+    )
+    add("--cache", metavar="FOLDER", help="keep features and checkpoints here for later runs")
+    shared.add_backbone_flag(add)
 
 
 def run(**options: Any) -> shared.Status:

@@ -24,6 +24,7 @@ class Settings:
 
     model: str | SaliencyModel | None = None
     weights: PathLike | None = None
+    backbone: PathLike | None = field(default=None, compare=False)  # the same, from elsewhere
     smoothing: float = DEFAULT_SMOOTHING
     center_bias: float = 0.0
     prior: "PathLike | ImageLike | None" = None

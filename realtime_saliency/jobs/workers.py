@@ -77,6 +77,7 @@ class Workers:
             return nullcontext(self.executor)
         # A fork starts at once, with the model loaded. Only Linux with one thread makes it safe.
         may_fork = sys.platform == "linux" and threading.active_count() == 1
+        may_fork &= "torch" not in sys.modules  # Its own threads, and a GPU, survive no fork.
         is_daemon = multiprocessing.current_process().daemon  # which may have no children
         may_spawn = self.may_spawn and most >= _FEWEST_TO_SPAWN
         if self.in_processes and (may_fork or may_spawn) and not is_daemon:

@@ -28,18 +28,18 @@ def convolve(
     image: Floats,
     weights: Floats,
     bias: Floats = NO_BIAS,
-    side: int = 1,
+    kernel_size: int = 1,
     stride: int = 1,
     activation: int = LINEAR,
     depthwise: bool = False,
-    margin: int = 0,
+    padding: int = 0,
 ) -> Floats:
-    """Correlate every whole `side` x `side` patch, flattened, with each column of `weights`.
+    """Correlate every whole patch of `kernel_size`, flattened, with each column of `weights`.
 
-    If `depthwise`, each column sees only its own channel. The result is framed by `margin` zeros,
+    If `depthwise`, each column sees only its own channel. The result is framed by `padding` zeros,
     so that a following convolution needs no padded copy.
     """
-    return _convolve(image, weights, bias, side, stride, activation, depthwise, margin)
+    return _convolve(image, weights, bias, kernel_size, stride, activation, depthwise, padding)
 
 
 def aligned(values: NDArray[Any]) -> Floats:
@@ -82,21 +82,23 @@ def _convolve(
     image: Floats,
     weights: Floats,
     bias: Floats,
-    side: int,
+    kernel_size: int,
     stride: int,
     activation: int,
     depthwise: bool,
-    margin: int,
+    padding: int,
 ) -> Floats:
     (height, width, channels), outputs = image.shape, weights.shape[1]
-    taps, spacing = (side, channels) if depthwise else (side * channels, 1)  # in a row of a patch
-    if outputs < LANES or len(weights) != side * taps or (depthwise and outputs != channels):
+    taps, spacing = (
+        (kernel_size, channels) if depthwise else (kernel_size * channels, 1)
+    )  # in a row of a patch
+    if outputs < LANES or len(weights) != kernel_size * taps or (depthwise and outputs != channels):
         raise ValueError("the weights do not fit the picture")
-    rows, columns = (height - side) // stride + 1, (width - side) // stride + 1
-    out_row, step, last = (columns + 2 * margin) * outputs, stride * channels, columns - 1
-    out, written = _empty((rows + 2 * margin) * out_row), 0
+    rows, columns = (height - kernel_size) // stride + 1, (width - kernel_size) // stride + 1
+    out_row, step, last = (columns + 2 * padding) * outputs, stride * channels, columns - 1
+    out, written = _empty((rows + 2 * padding) * out_row), 0
     for y in range(rows):
-        row_start = (y + margin) * out_row + margin * outputs
+        row_start = (y + padding) * out_row + padding * outputs
         _zero(out[written:row_start])
         written = row_start + columns * outputs
         for x in range(0, columns, 8):
@@ -107,7 +109,7 @@ def _convolve(
                 first = min(block, outputs - LANES)
                 start = load(bias, first) if len(bias) else fill(0.0)
                 s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = start
-                for dy in range(side):
+                for dy in range(kernel_size):
                     corner = (y * stride + dy) * width * channels + first * depthwise
                     for tap in range(taps):
                         weight = load(weights, (dy * taps + tap) * outputs + first)
@@ -130,4 +132,4 @@ def _convolve(
                 store(out, at + x6 * outputs, _activate(s6, activation))
                 store(out, at + x7 * outputs, _activate(s7, activation))
     _zero(out[written:])
-    return out.reshape(rows + 2 * margin, columns + 2 * margin, outputs)
+    return out.reshape(rows + 2 * padding, columns + 2 * padding, outputs)

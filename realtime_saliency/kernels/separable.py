@@ -21,9 +21,9 @@ def idct(planes: Floats) -> Floats:
     return _apply(_cosines(len(planes))[1], planes, _cosines(planes.shape[-1])[0])
 
 
-def blur(planes: Floats, deviation: float) -> Floats:
-    """Blur by a Gaussian of `deviation` pixels. Borders reflect: a dark rim is a centre bias."""
-    return _apply(_gaussian(len(planes), deviation), planes, _gaussian(planes.shape[-1], deviation))
+def blur(planes: Floats, sigma: float) -> Floats:
+    """Blur by a Gaussian of `sigma` pixels. Borders reflect: a dark rim is a centre bias."""
+    return _apply(_gaussian(len(planes), sigma), planes, _gaussian(planes.shape[-1], sigma))
 
 
 def _apply(left: Floats, planes: Floats, right: Floats) -> Floats:
@@ -40,11 +40,11 @@ def _cosines(length: int) -> tuple[Floats, Floats]:
 
 
 @lru_cache(maxsize=256)
-def _gaussian(length: int, deviation: float) -> Floats:
+def _gaussian(length: int, sigma: float) -> Floats:
     """The blur along one axis. The matrix is symmetric, so it serves on either side."""
-    reach = int(4 * deviation + 0.5)
+    reach = int(4 * sigma + 0.5)
     offsets = np.arange(-reach, reach + 1)
-    taps = np.exp(-0.5 * (offsets / deviation) ** 2)
+    taps = np.exp(-0.5 * (offsets / sigma) ** 2)
     reflected = np.pad(np.arange(length), reach, mode="symmetric")
     matrix = np.zeros((length, length))
     centres = np.arange(length)[:, None]

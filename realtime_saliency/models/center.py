@@ -1,4 +1,7 @@
-"""The baseline that ignores the picture: people look at the middle."""
+"""The baseline that ignores the picture: people look at the middle.
+
+S = exp(-((x - 1/2)² + (y - 1/2)²) / 2 sigma²), with x and y as shares of each side
+"""
 
 from functools import lru_cache
 
@@ -6,18 +9,20 @@ import numpy as np
 
 from ..core import Floats, Image, SaliencyModel, Size
 
-DEVIATION = 0.2  # of each side
+SIGMA = 0.2  # of each side
+PRIOR_SIGMA = 0.25  # at a bias of 1
 
 
-def central_gaussian(size: Size, deviation: float = DEVIATION) -> Floats:
-    x, y = (np.exp(-0.5 * (((np.arange(n) + 0.5) / n - 0.5) / deviation) ** 2) for n in size)
-    return np.outer(y, x).astype(np.float32)
+def central_gaussian(size: Size, sigma: float = SIGMA) -> Floats:
+    return location_prior(size, (PRIOR_SIGMA / sigma) ** 2).copy()
 
 
 @lru_cache(maxsize=16)
-def location_prior(size: Size, center_bias: float) -> Floats:
-    """At a bias of 1, a Gaussian whose deviation is a quarter of each side."""
-    return central_gaussian(size, 0.25) ** center_bias
+def location_prior(size: Size, bias: float, bias_down: float | None = None) -> Floats:
+    """A central Gaussian to the power `bias`. At 1, its sigma is a quarter of each side."""
+    x, y = (-0.5 * (((np.arange(n) + 0.5) / n - 0.5) / PRIOR_SIGMA) ** 2 for n in size)
+    down = bias if bias_down is None else bias_down
+    return np.outer(np.exp(down * y), np.exp(bias * x)).astype(np.float32)
 
 
 class Center(SaliencyModel):

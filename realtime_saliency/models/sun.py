@@ -62,7 +62,9 @@ class SunIca(SaliencyModel):
         padded = cv2.copyMakeBorder(standardised(image), *[PATCH // 2] * 4, cv2.BORDER_REFLECT)
         out = np.empty(image.shape[:2], np.float32)
         for top in range(0, len(out), _BAND):
-            responses = convolve(padded[top : top + _BAND + PATCH - 1], self._filters, side=PATCH)
+            responses = convolve(
+                padded[top : top + _BAND + PATCH - 1], self._filters, kernel_size=PATCH
+            )
             _rarity_of_pixels(responses, self._theta, out[top : top + _BAND])
         return blur(out, ICA_BLUR * max(out.shape))
 

@@ -8,6 +8,7 @@ from ..core import Floats
 from ..kernels.jit import helper, kernel
 
 _INHIBITION = 0.08  # of the long side: how far around a visited point nothing more is chosen
+_LONGEST = 2.4  # Past this aspect a picture is scrolled, and its further length does not count.
 
 
 class Peak(NamedTuple):
@@ -22,19 +23,20 @@ def highest_peak(values: Floats) -> Peak:
 
 
 def peak_near(values: Floats, x: float, y: float) -> Peak:
-    """The top of the hill that (x, y) is on."""
+    """The local maximum that steepest ascent reaches from (x, y)."""
     return Peak(*_climb(values, int(x), int(y)))
 
 
 def further_peaks(values: Floats, first: Peak, count: int, aspect: float) -> list[Peak]:
-    """The next peaks by inhibition of return. Only hilltops above the mean qualify."""
+    """The next peaks by inhibition of return. Only local maxima above the mean qualify."""
     height, width = values.shape
     around = np.pad(values, 1)
     is_top = values > values.mean()
     for dy, dx in np.ndindex(3, 3):
         is_top &= values >= around[dy : dy + height, dx : dx + width]
     rows, columns = np.nonzero(is_top)
-    scale = min(aspect, 1) / width, min(1 / aspect, 1) / height
+    long_side = min(max(aspect, 1), _LONGEST * min(aspect, 1))  # in heights
+    scale = aspect / long_side / width, 1 / long_side / height
     visited = [first]
     for index in np.argsort(-values[rows, columns], kind="stable"):
         peak = peak_near(values, columns[index], rows[index])

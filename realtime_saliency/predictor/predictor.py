@@ -9,7 +9,6 @@ from typing import Unpack
 import numpy as np
 
 from ..core import (
-    ASSUMED_FPS,
     Floats,
     Image,
     ImageLike,
@@ -22,15 +21,18 @@ from ..core import (
 from ..errors import OptionError, SaliencyError, check_count, check_number
 from ..kernels.allocator import keep_freed_memory
 from ..models import registry
+from ..models.gaze import GazeModel
 from ..models.weights import model_of
 from ..options import DEFAULT_SMOOTHING, MAX_POINTS, PredictorOptions
 from ..pictures.given import as_bgr, as_picture
 from ..pictures.planes import Picture
-from ..pictures.shrink import shrink_to_fit
+from ..pictures.shrink import fit, shrink, shrink_to_fit
 from . import scene
+from .clock import Clock
 from .marker import Marker
 from .peaks import Peak, further_peaks
 from .prior import LocationPrior
+from .smoothing import Maps, PacedSmoother, Smoother
 
 _FLAT = 1e-3  # A peak this close to the mean is rounding error.
 _SMALLEST = 1e-30
@@ -42,8 +44,10 @@ class Predictor:
     Args:
         model: A name from `realtime-saliency models`, or your own `SaliencyModel`.
         weights: A file that `train` wrote for this model.
+        backbone: A folder that holds `dino`'s DINOv2, in place of the download.
         smoothing: A time constant in seconds. 0 gives each frame's own map and peak.
-        center_bias: The exponent on a central Gaussian that multiplies the map.
+        center_bias: The exponent on a central Gaussian that multiplies the map. Below 0 it
+            weakens the model's own central prior, and -1 removes it.
         prior: A picture that multiplies the map: white is allowed and black is ruled out.
         target: An example of a thing to search for. It selects SUN's search model.
         top: How many points to rank.
@@ -55,6 +59,7 @@ class Predictor:
         model: str | SaliencyModel | None = None,
         *,
         weights: PathLike | None = None,
+        backbone: PathLike | None = None,
         smoothing: float = DEFAULT_SMOOTHING,
         center_bias: float = 0.0,
         prior: "PathLike | ImageLike | None" = None,
@@ -63,19 +68,22 @@ class Predictor:
         rgb: bool = False,
     ) -> None:
         keep_freed_memory()
-        self._smoothing = check_number("smoothing", smoothing)
+        smoothing = check_number("smoothing", smoothing)
         self._top = check_count("top", top, MAX_POINTS)
-        self._prior = LocationPrior(center_bias, prior)
+        center_bias = check_number("center_bias", center_bias, -1, 100)
+        self._prior = LocationPrior(max(center_bias, 0), prior)
         if not (target is None or isinstance(target, str | os.PathLike)):
             target = as_bgr(target, rgb, keep_alpha=True)
-        self._model = registry.create(model, weights, target)
+        self._model = registry.create(model, weights, target, backbone)
         self.name = registry.name_of(self._model)
         self._rgb = rgb
-        self._marker = Marker(self._smoothing)
+        self._smoother = Smoother(self._estimate, smoothing)
+        if isinstance(self._model, GazeModel):
+            self._model = self._model.with_prior(1 + min(center_bias, 0))
+            self._smoother = PacedSmoother(self._estimate, smoothing, self._model)
+        self._marker, self._clock = Marker(smoothing), Clock()
         self._size: Size | None = None
-        self._time = 0.0
-        self._map: Floats | None = None
-        self._contrast = 0.0
+        self._contrast = 0.0  # smoothed; 0 when the last frame had nothing to see
 
     def __call__(self, image: "ImageLike | Picture", time: float | None = None) -> Saliency:
         """Predict for the next frame. With no `time` in seconds, frames are 1/30 s apart."""
@@ -85,46 +93,48 @@ class Predictor:
     def photograph(self, picture: Picture) -> Saliency:
         """Predict for a picture that stands alone, and is no frame of a video."""
         self.reset()
-        return self(picture, 0.0)
+        model = self._model
+        if not isinstance(model, GazeModel):
+            return self(picture, 0.0)
+        small = shrink(picture, model.size_for(picture.size, still=True))
+        seen = self._observe(scene.thumbnail_of(small), picture.size, 0)
+        values = self._normalised(model.photograph(small))
+        self.reset()
+        return self._result(Maps(values, values), seen, picture.size, 0)
 
     def reset(self) -> None:
         """Start a new stream."""
         self._size = None
+        self._clock.reset()
 
     def shrink(self, picture: Picture) -> Image:
         """The first half of a call, and the only one that touches every pixel."""
+        if isinstance(self._model, GazeModel):
+            return shrink(picture, self._model.size_for(picture.size, still=False))
         return shrink_to_fit(picture, self._model.size)
 
     def analyse(self, small: Image, size: Size, time: float | None) -> Saliency:
         """The second half of a call: from the small copy of a picture of `size`."""
-        if time is None:
-            time = self._time + 1 / ASSUMED_FPS
-        time = check_number("time", time, -math.inf)
-        elapsed, self._time = time - self._time, time
-        seen = self._observe(small, size, elapsed)
-        own, stands_out = self._run_model(small, time)
-        values = self._prior.apply(own)
-        total = float(values.sum())
-        if not (seen.contrast and stands_out and total > _SMALLEST):
-            self._map = None
-            return Saliency(
-                np.full(values.shape, 1 / values.size, np.float32), (), size, seen.is_cut
-            )
-
-        values *= np.float32(1 / total)
-        if self._map is None or self._map.shape != values.shape or not self._smoothing:
-            self._marker.reset()
-            self._map, self._contrast = values, seen.contrast
-        else:
-            share = 1 - math.exp(-elapsed / self._smoothing)
-            self._map += np.float32(share) * (values - self._map)
-            self._contrast += share * (seen.contrast - self._contrast)
-        first = self._marker.follow(self._map, values, elapsed, seen.still_for)
-        return Saliency(self._map.copy(), self._points(self._map, first, size), size, seen.is_cut)
-
-    def _observe(self, small: Image, size: Size, elapsed: float) -> scene.Observation:
-        """Look at the picture itself, and forget the past if it does not continue it."""
+        elapsed = self._clock.advance(time)
         thumbnail = scene.thumbnail_of(small)
+        seen = self._observe(thumbnail, size, elapsed)
+        if seen.is_cut or (seen.contrast and not self._contrast):
+            self._smoother.reset()
+        elapsed = 0 if seen.is_cut else elapsed
+        maps = self._smoother.step(small, thumbnail, self._clock.time, elapsed)
+        return self._result(maps, seen, size, elapsed)
+
+    def location_prior(self, size: Size, still: bool) -> Saliency:
+        """Where attention would go in a picture of this size if only place counted."""
+        if isinstance(self._model, GazeModel):
+            values = self._model.location_prior(size, still)
+        else:
+            values = np.ones(fit(size, self._model.size)[::-1], np.float32)
+        values = self._prior.apply(values)
+        return Saliency(values / values.sum(), (), size)
+
+    def _observe(self, thumbnail: Image, size: Size, elapsed: float) -> scene.Observation:
+        """Look at the picture itself, and forget the past if it does not continue it."""
         starts = size != self._size or elapsed < 0
         if starts:
             self._scene, self._size = scene.Scene(thumbnail), size
@@ -132,12 +142,14 @@ class Predictor:
         seen = seen._replace(is_cut=starts or bool(seen.is_cut))
         if seen.is_cut:
             self._model.reset()
-            self._map = None
+            self._contrast = 0.0
         return seen
 
-    def _run_model(self, small: Image, time: float) -> tuple[Floats, bool]:
-        """The map with its peak at 1, and whether it has a peak at all."""
-        values = self._model(small, time)
+    def _estimate(self, small: Image, time: float) -> Floats:
+        return self._normalised(self._model(small, time))
+
+    def _normalised(self, values: Floats) -> Floats:
+        """A model's map, checked. It sums to 1, or is all zeros if it has no peak."""
         is_map = isinstance(values, np.ndarray) and values.ndim == 2 and values.size
         low, high = (float(values.min()), float(values.max())) if is_map else (0.0, 0.0)
         if not (is_map and 0 <= low <= high < math.inf):
@@ -150,7 +162,25 @@ class Predictor:
                 f"the model {self.name} must return a 2-D array of finite, non-negative numbers; "
                 f"got {got}"
             )
-        return np.asarray(values / (high or 1), np.float32, order="C"), high - low > _FLAT * high
+        values = np.asarray(values / (high or 1), np.float32, order="C")
+        values *= 1 / values.sum() if high - low > _FLAT * high else 0
+        return values
+
+    def _result(self, maps: Maps, seen: scene.Observation, size: Size, elapsed: float) -> Saliency:
+        smoothed, newest = map(self._prior.apply, maps)
+        if not (seen.contrast and newest.max() > _SMALLEST):
+            self._contrast = 0.0
+            uniform = np.full(newest.shape, 1 / newest.size, np.float32)
+            return Saliency(uniform, (), size, seen.is_cut)
+        if self._contrast:
+            self._contrast += self._smoother.share(elapsed) * (seen.contrast - self._contrast)
+        else:
+            self._contrast = seen.contrast
+            self._marker.reset()
+        scale = 1 / smoothed.sum()
+        smoothed = smoothed * scale
+        first = self._marker.follow(smoothed, newest * scale, elapsed, seen.still_for)
+        return Saliency(smoothed, self._points(smoothed, first, size), size, seen.is_cut)
 
     def _points(self, values: Floats, first: Peak, size: Size) -> tuple[Point, ...]:
         peaks = [first]
@@ -177,12 +207,16 @@ def predictors_for(
     owner = None if weights is None else model_of(weights)
     if owner and owner not in choices:
         raise OptionError(f"{weights} holds weights for {owner}, which is not among the models")
+    backbone = options.get("backbone")
+    if backbone is not None and "dino" not in choices:
+        raise OptionError("a backbone is for dino, which is not among the models")
     makers: dict[str, Callable[[], Predictor]] = {}
     for index, model in enumerate(choices):
         name = registry.name_of(model)
         if not isinstance(model, str) and (name in makers or name in registry.MODELS):
             name = f"{name}-{index + 1}"
         own: PredictorOptions = {**options, "weights": weights if model == owner else None}
+        own["backbone"] = backbone if model == "dino" else None
         makers[name] = partial(Predictor, model, **own)
     return makers
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core import Floats, ImageLike, PathLike, Size
-from ..errors import InputError, check_number
+from ..errors import InputError
 from ..models.center import location_prior
 from ..pictures.given import as_bgr
 from ..pictures.planes import wrap
@@ -12,7 +12,7 @@ from ..pictures.shrink import shrink
 
 class LocationPrior:
     def __init__(self, center_bias: float, image: "PathLike | ImageLike | None") -> None:
-        self._bias = check_number("center_bias", center_bias, 0, 100)
+        self._bias = center_bias
         image = None if image is None else as_bgr(image)
         self._picture = None if image is None else wrap(image)
         if image is not None and not np.atleast_3d(image)[..., :3].any():

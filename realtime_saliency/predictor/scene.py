@@ -60,8 +60,8 @@ class Scene:
 
 
 def thumbnail_of(small: Image) -> Image:
-    """A picture of about 64 px. Resampling by a small factor would make noise look like detail."""
-    while max(small.shape) >= 2 * _SIDE and min(small.shape[:2]) > 1:
+    """About 64 px, or more of a long page. Only halving keeps noise from looking like detail."""
+    while max(small.shape) >= 2 * _SIDE and min(small.shape[:2]) >= 2 * MIN_SIDE:
         small = halved(small)
     height, width = small.shape[:2]
     if min(height, width) < MIN_SIDE:

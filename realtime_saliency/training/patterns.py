@@ -4,12 +4,13 @@ import numpy as np
 
 from ..core import Image, Size
 from ..libraries.opencv import cv2
+from ..models.gaze import View
 from .examples import Example
 
 
 def search_display(random: np.random.Generator, size: Size) -> Example:
     """Like items on a plain ground. One differs in colour or moves, and takes the gaze."""
-    width, height = 2 * size[0], 2 * size[1]
+    width, height = size
     spacing = random.uniform(0.07, 0.3) * max(width, height)
     grid = np.mgrid[
         spacing / 2 : width - spacing / 4 : spacing, spacing / 2 : height - spacing / 4 : spacing
@@ -39,7 +40,7 @@ def search_display(random: np.random.Generator, size: Size) -> Example:
     angle = random.uniform(0, 2 * np.pi)
     step = random.uniform(2, 20) * np.array([np.cos(angle), np.sin(angle)]) * moves
     gaze = np.vstack([centres[:1].repeat(6 * len(centres), axis=0), centres]) / (width, height)
-    return Example(draw(0 * step), gaze.astype(np.float32), draw(step))
+    return Example(View(draw(0 * step), draw(step)), gaze.astype(np.float32))
 
 
 def _colour_unlike(random: np.random.Generator, *others: np.ndarray) -> np.ndarray:

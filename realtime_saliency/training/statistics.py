@@ -2,8 +2,6 @@
 
 import logging
 import warnings
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,6 +20,7 @@ from ..pictures.shrink import shrink_to_fit
 from ..pictures.stills import read_still
 from ..progress import progress_bar
 from ..sources.folders import STILL_SUFFIXES, media_files
+from .job import Job
 
 _log = logging.getLogger(__name__)
 
@@ -34,10 +33,9 @@ _CROPS, _CROPS_AT_ONCE = 100_000, 2000
 _SENSOR_NOISE = 0.5  # grey levels. Dithering gives grey or synthetic pictures a full rank.
 
 
-def fit_statistics(
-    model: str, folders: Sequence[Path], seed: int, progress: bool
-) -> dict[str, Any]:
-    random = np.random.default_rng(seed)
+def train_statistics(job: Job) -> dict[str, Any]:
+    model, folders, progress = job.model, job.data, job.progress
+    random = np.random.default_rng(job.seed)
     paths = [path for folder in folders for path in media_files(folder, STILL_SUFFIXES, deep=True)]
     pictures = []
     for index in progress_bar(progress, "reading", random.permutation(len(paths))[:MAX_PICTURES]):

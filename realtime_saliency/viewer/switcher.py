@@ -3,7 +3,7 @@
 import itertools
 
 from ..core import Image, Saliency
-from ..models.registry import MODELS
+from ..models.registry import CORE_MODELS
 from ..options import PredictorOptions
 from ..pictures.planes import Picture
 from ..predictor.predictor import Predictor
@@ -14,8 +14,14 @@ class ModelSwitcher:
 
     def __init__(self, first: Predictor, options: PredictorOptions) -> None:
         self.predictor = self._first = first
-        self._options: PredictorOptions = {**options, "weights": None, "target": None}
-        names = list(MODELS) if first.name in MODELS else [first.name, *MODELS]
+        self._options: PredictorOptions = {
+            **options,
+            "weights": None,
+            "backbone": None,
+            "target": None,
+        }
+        # A model that needs an extra would stall the picture for seconds while it loads.
+        names = CORE_MODELS if first.name in CORE_MODELS else [first.name, *CORE_MODELS]
         at = names.index(first.name) + 1
         self._order = itertools.cycle(names[at:] + names[:at])
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from realtime_saliency.libraries.opencv import cv2
-from realtime_saliency.models.registry import MODELS
+from realtime_saliency.models.registry import CORE_MODELS, MODELS
 
 import media
 import scenes
@@ -34,7 +34,7 @@ def test_models_lists_each(cli):
     assert [line.split()[0] for line in cli("models")[1].splitlines()] == list(MODELS)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", CORE_MODELS)
 def test_every_model_annotates(cli, clip, model):
     assert cli("annotate", clip, "--model", model, "--end", 0.1, "--points", "p.csv")[0] == 0
     assert [row["rank"] for row in media.read_points("p.csv")] == ["1"] * 3

@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
 
-from realtime_saliency.models import motion, network, registry
-from realtime_saliency.models.fused import Inputs, Kernels
+from realtime_saliency.models import motion, registry
+from realtime_saliency.models.dino import Dino
+from realtime_saliency.models.fused import Fused, inputs_of
+from realtime_saliency.models.gaze import View
+from realtime_saliency.models.network import KernelBackend
+from realtime_saliency.models.readouts import DINO_FEATURES
 from realtime_saliency.models.sun import SunIca
+from realtime_saliency.models.weights import load_weights
 
 import naive
 import scenes
@@ -64,26 +69,38 @@ def test_motion_ignores_noise_and_exposure():
     assert motion.change(now + 20, earlier).max() < 2
 
 
-def test_the_network_is_its_layers():
-    weights = naive.shipped("fused")
+class Plain:
+    def __init__(self, weights):
+        self._weights = weights
 
-    class Plain:
-        def apply(self, layer, x):
-            arrays = x, weights[layer.name], weights[f"{layer.name}.bias"]
-            return naive.convolve(*arrays, *layer[3:])
+    def convolve(self, layer, x):
+        arrays = x, self._weights[layer.name], self._weights[f"{layer.name}.bias"]
+        return naive.convolve(*arrays, *layer[3:])
 
-        def average(self, x):
-            return x.mean(axis=(0, 1), keepdims=True)
+    def pool(self, x):
+        return x.mean(axis=(0, 1), keepdims=True)
 
-        def weigh(self, x, gains):
-            return x * gains
+    def scale(self, x, gains):
+        return x * gains
 
-        def enlarge(self, x, like):
-            return np.kron(x, np.ones((2, 2, 1)))[: like.shape[0], : like.shape[1]]
+    def upsample(self, x, like):
+        return np.kron(x, np.ones((2, 2, 1)))[: like.shape[0], : like.shape[1]]
 
-    inputs = Inputs()(scenes.texture(5, (256, 152)), 0)
-    kernels = Kernels(
-        {name: array.astype(np.float32, order="C") for name, array in weights.items()}
+    def pixel_shuffle(self, x):
+        out = np.empty((2 * x.shape[0], 2 * x.shape[1], x.shape[2] // 4))
+        for y, column in np.ndindex(2, 2):
+            out[y::2, column::2] = x[..., 2 * y + column :: 4]
+        return out
+
+
+@pytest.mark.parametrize("model", [Fused, Dino])
+def test_a_network_is_its_layers(model):
+    weights = load_weights(model.name, None, {})
+    picture, (cues, _) = inputs_of(View(scenes.texture(5, (256, 160))))
+    if model is Dino:
+        picture = np.random.default_rng(0).standard_normal((10, 16, DINO_FEATURES), np.float32)
+    found, expected = (
+        model.network(backend, picture, cues)[0]
+        for backend in (KernelBackend(model.network, weights), Plain(weights))
     )
-    expected = network.forward(Plain(), *inputs)[0]
-    np.testing.assert_allclose(network.forward(kernels, *inputs)[0], expected, atol=2e-3)
+    np.testing.assert_allclose(found, expected, atol=2e-3)

@@ -51,6 +51,6 @@ def test_a_wrong_or_damaged_file_gets_a_clear_error(content, message):
 
 
 def test_a_newer_format_asks_for_an_upgrade():
-    np.savez("new.npz", format_version=2, model="sun-dog")
+    np.savez("new.npz", format_version=3, model="sun-dog")
     with pytest.raises(rs.InputError, match="upgrade"):
         rs.Predictor("sun-dog", weights="new.npz")

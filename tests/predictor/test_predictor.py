@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import realtime_saliency as rs
 from realtime_saliency.libraries.opencv import cv2
-from realtime_saliency.models.registry import MODELS
+from realtime_saliency.models.registry import CORE_MODELS
 
 import scenes
 
@@ -22,7 +22,7 @@ class Brightness(rs.SaliencyModel):
 sides = st.one_of(st.integers(1, 70), st.sampled_from([255, 1000, 16384]))
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", CORE_MODELS)
 @settings(max_examples=15)
 @given(st.tuples(sides, sides).filter(lambda s: s[0] * s[1] < 2e6), st.sampled_from([1, 3, 4]))
 def test_any_picture_gives_a_distribution_and_points_inside_it(model, shape, channels):
@@ -38,7 +38,7 @@ def test_any_picture_gives_a_distribution_and_points_inside_it(model, shape, cha
         assert rs.Overlay().draw(image, saliency).shape[:2] == shape
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", CORE_MODELS)
 @pytest.mark.parametrize(("level", "noise"), [(0, 0), (200, 0), (128, 3), (12, 8), (128, 25)])
 def test_a_blank_or_noisy_frame_has_no_point_and_no_heat(model, level, noise):
     predictor = rs.Predictor(model)

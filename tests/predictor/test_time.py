@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import realtime_saliency as rs
-from realtime_saliency.models.registry import MODELS
+from realtime_saliency.models.registry import CORE_MODELS
 
 import scenes
 
@@ -41,7 +41,7 @@ def test_no_smoothing_gives_each_frames_own_map_and_peak():
         assert found.top == alone.top
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", CORE_MODELS)
 def test_the_marker_holds_still_on_a_still_noisy_scene(model):
     for seed in range(2):
         predictor, scene = rs.Predictor(model), scenes.texture(seed)
@@ -55,7 +55,7 @@ def test_after_a_cut_nothing_of_the_last_shot_remains(model):
     for step in range(10):
         predictor(np.roll(scenes.texture(0), step, 1))
     after = scenes.texture(1)
-    np.testing.assert_allclose(predictor(after).map, rs.predict(after, model).map, rtol=1e-5)
+    np.testing.assert_allclose(predictor(after).map, rs.Predictor(model)(after).map, rtol=1e-5)
 
 
 def test_a_pan_is_not_a_cut():
@@ -102,3 +102,12 @@ def test_the_marker_never_falls_back_onto_a_trail(model):
     for step in range(-20, 22):
         place = (100 + 20 * max(step, 0), 200)
         assert scenes.distance(predictor(scenes.discs([place], [scenes.RED])).top, place) < 60
+
+
+@pytest.mark.parametrize("model", ["fused", "pct-motion"])
+@pytest.mark.parametrize("clock", [lambda step: 0, lambda step: step // 10 / 3])
+def test_a_clock_that_stands_still_is_as_good_as_none(model, clock):
+    timed, untimed = rs.Predictor(model), rs.Predictor(model)
+    for step in range(25):
+        image = scenes.discs([(100 + 6 * step, 200)], [scenes.RED])
+        assert scenes.distance(timed(image, clock(step)).top, (untimed(image).top.x, 200)) < 12

@@ -1,0 +1,215 @@
+"""What the models learned from gaze share: SUN's whole formula, with every term fitted.
+
+    log p = sharpness * network(picture, cues) + log p(location)
+
+The cues are the bottom-up term, the network is the top-down one, and `Calibration` adds the prior.
+"""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from ..core import Floats, Image, PathLike, SaliencyModel, Size
+from ..errors import InputError
+from ..libraries.opencv import cv2
+from ..pictures.letterbox import Letterbox
+from ..pictures.shrink import fit
+from .calibration import Calibration
+from .cues import CUE_STRIDE, Cues
+from .motion import History
+from .network import KernelBackend, Network, shapes_of
+from .screenfuls import Window, scroll_axis, scrolled, size_in_screenfuls, stitched
+from .weights import ANY_LENGTH, load_weights
+
+_MAX_SCALE, _MAX_VIEWS = 4096, 16
+
+
+class Settings(NamedTuple):
+    """How a weights file says that its network is to be run."""
+
+    still_scales: tuple[int, ...]  # A photograph is seen at each, every second one in a mirror.
+    video_scales: tuple[int, ...]
+    interval: float  # seconds between runs of the network on video
+    capture: float  # the height of a motion onset over the map's peak
+    screenfuls: bool = True
+    still_calibration: Calibration = Calibration()
+    video_calibration: Calibration = Calibration()
+
+
+class View(NamedTuple):
+    """A picture to predict on. One of video has an `earlier` frame and a `gain` from `History`."""
+
+    image: Image
+    earlier: Image | None = None
+    gain: float = 1.0
+
+    def changed(self, change: Callable[[Image], Image]) -> "View":
+        earlier = None if self.earlier is None else change(self.earlier)
+        return View(change(self.image), earlier, self.gain)
+
+    def mirrored(self) -> "View":
+        return self.changed(lambda image: cv2.flip(image, 1))
+
+    def within(self, window: Window) -> "View":
+        return self.changed(lambda image: image[window])
+
+    def resized(self, size: Size) -> "View":
+        return self.changed(lambda image: _resampled(image, size))
+
+
+class Output(NamedTuple):
+    logits: Floats  # the log of the network's map
+    scene_speed: float
+
+
+class GazeModel(SaliencyModel, ABC):
+    name: str
+    network: ClassVar[Network]
+
+    def __init__(self, weights: PathLike | Mapping[str, Any] | None = None) -> None:
+        self._backend, self.settings = (
+            _shipped(type(self)) if weights is None else _load(type(self), weights)
+        )
+        self.size = self.side_for(self.settings.video_scales)
+        self._history, self._letterbox = History(), Letterbox()
+        self._content: Window | None = None
+
+    @abstractmethod
+    def inputs(self, view: View, scale: int) -> tuple[Floats, Cues]:
+        """The picture as the network takes it, and the cues."""
+
+    @abstractmethod
+    def side_for(self, scales: tuple[int, ...]) -> int:
+        """The long side of the picture that these scales need."""
+
+    def size_for(self, size: Size, still: bool) -> Size:
+        side = self.side_for(self.settings.still_scales) if still else self.size
+        assert isinstance(side, int)
+        return fit(size, side) if self._axis(size) is None else size_in_screenfuls(size, side)
+
+    def photograph(self, image: Image) -> Floats:
+        self.reset()
+        return self._density(View(image), self._letterbox.content(image), still=True)
+
+    def __call__(self, image: Image, time: float) -> Floats:
+        content = self._letterbox.content(image)
+        if self._content not in (None, content):
+            self._history.reset()
+        self._content = content
+        return self._density(View(image, *self._history(image, time)), content, still=False)
+
+    def remember(self, image: Image, time: float) -> None:
+        """Take in a frame that needs no map, for the motion of those that follow."""
+        self._history(image, time)
+
+    def reset(self) -> None:
+        self._history.reset()
+        self._letterbox.reset()
+        self._content = None
+
+    def with_prior(self, kept: float) -> Self:
+        """A model with only this share of the central prior."""
+        if kept == 1:
+            return self
+        weaker = copy.copy(self)
+        weaker.settings = self.settings._replace(
+            still_calibration=self.settings.still_calibration.weakened(kept, kept),
+            video_calibration=self.settings.video_calibration.weakened(kept, kept),
+        )
+        return weaker
+
+    def location_prior(self, size: Size, still: bool) -> Floats:
+        """The map of a picture of this size in which nothing stands out."""
+        width, height = (-(-side // CUE_STRIDE) for side in self.size_for(size, still))
+        calibration = self._calibration(still, self._axis(size))
+        return calibration.density(np.zeros((height, width), np.float32))
+
+    def ensemble(self, view: View, still: bool, size: Size) -> Output:
+        """The mean of a run at each scale, before any calibration."""
+        scales = self.settings.still_scales if still else self.settings.video_scales
+        total = np.zeros(size[::-1], np.float32)
+        for index, scale in enumerate(scales):
+            mirrored = index % 2
+            logits, speed = self.run(view.mirrored() if mirrored else view, scale)
+            # Interpolating the logarithm keeps peaks round and the map positive.
+            logits = cv2.resize(logits, size, interpolation=cv2.INTER_CUBIC)
+            total += logits[:, ::-1] if mirrored else logits
+        total /= len(scales)
+        return Output(total, speed)
+
+    def run(self, view: View, scale: int) -> Output:
+        """One run of the network. Its map is a mixture, so any one reason to look is enough."""
+        picture, cues = self.inputs(view, scale)
+        components, _ = self.network(self._backend, picture, cues.maps)
+        largest = components.max()
+        summed = np.einsum("yxc->yx", np.exp(components - largest))
+        return Output(np.log(summed + 1e-20) + largest, cues.scene_speed)
+
+    def _density(self, view: View, content: Window, still: bool) -> Floats:
+        height, width = view.image.shape[:2]
+        calibration = self._calibration(still, axis := self._axis((width, height)))
+        shape = -(-height // CUE_STRIDE), -(-width // CUE_STRIDE)
+
+        def output_in(window: Window) -> Output:
+            rows, columns = (each.stop - each.start for each in _in_cells(window))
+            return self.ensemble(view.within(window), still, (columns, rows))
+
+        if axis is not None:
+            logits = stitched(shape, axis, lambda window: output_in(window).logits)
+            return scrolled(calibration.density(logits), view.image, axis)
+        out = np.zeros(shape, np.float32)
+        out[_in_cells(content)] = calibration.density(*output_in(content))
+        return out
+
+    def _calibration(self, still: bool, axis: int | None) -> Calibration:
+        whole = self.settings.still_calibration if still else self.settings.video_calibration
+        # Whatever is scrolled past passes through the middle of the screen.
+        return whole if axis is None else whole.weakened(1 - axis, axis)
+
+    def _axis(self, size: Size) -> int | None:
+        return scroll_axis(size) if self.settings.screenfuls else None
+
+
+def _resampled(image: Image, size: Size) -> Image:
+    if image.shape[1::-1] == size:
+        return image
+    ratio = max(image.shape[:2]) / max(size)
+    # Down to half the size, linear interpolation skips no pixel, and is far faster than area.
+    method = cv2.INTER_CUBIC if ratio <= 1 else cv2.INTER_LINEAR if ratio <= 2 else cv2.INTER_AREA
+    return cv2.resize(image, size, interpolation=method)
+
+
+def _in_cells(window: Window) -> Window:
+    rows, columns = (slice(-(-s.start // CUE_STRIDE), -(-s.stop // CUE_STRIDE)) for s in window)
+    return rows, columns
+
+
+def _load(model: type[GazeModel], weights: Any) -> tuple[KernelBackend, Settings]:
+    shapes = shapes_of(model.network) | dict.fromkeys(Settings._fields, ())
+    for kind in ("still", "video"):
+        shapes[f"{kind}_scales"] = (ANY_LENGTH,)
+        shapes[f"{kind}_calibration"] = (len(Calibration._fields),)
+    arrays = load_weights(model.name, weights, shapes)
+    stills, videos, interval, capture, screenfuls, *calibrations = (
+        arrays[name].tolist() for name in Settings._fields
+    )
+    still, video = (Calibration(*each) for each in calibrations)
+    if not (
+        all(0 < len(each) <= _MAX_VIEWS for each in (stills, videos))
+        and all(64 <= scale <= _MAX_SCALE for scale in stills + videos)
+        and min(interval, capture, *still, *video) >= 0
+        and max(*still[-2:], *video[-2:]) <= 1
+    ):
+        raise InputError(f"{weights} is damaged: its scales or its calibration are out of range")
+    scales = (tuple(map(round, each)) for each in (stills, videos))
+    settings = Settings(next(scales), next(scales), interval, capture, screenfuls > 0, still, video)
+    return KernelBackend(model.network, arrays), settings
+
+
+@cache
+def _shipped(model: type[GazeModel]) -> tuple[KernelBackend, Settings]:
+    return _load(model, None)

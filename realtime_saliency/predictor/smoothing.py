@@ -1,0 +1,87 @@
+"""A stream's map over time."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..core import Floats, Image
+from ..models.gaze import GazeModel
+from .capture import Capture
+from .carrier import Carrier
+
+Estimate: TypeAlias = Callable[[Image, float], Floats]
+"""Runs the model. The map sums to 1, or is all zeros if nothing in it stands out."""
+
+_SLACK = 1e-3  # seconds; six frames at 30 a second must not fall short of 0.2
+
+
+class Maps(NamedTuple):
+    smoothed: Floats
+    newest: Floats
+
+
+class Smoother:
+    """Runs a model on every frame, and smooths its maps with a time constant."""
+
+    def __init__(self, estimate: Estimate, smoothing: float) -> None:
+        self._estimate, self._smoothing = estimate, smoothing
+        self._smoothed: Floats | None = None
+
+    def step(self, small: Image, thumbnail: Image, time: float, elapsed: float) -> Maps:
+        return self._towards(self._estimate(small, time), elapsed)
+
+    def share(self, elapsed: float) -> float:
+        """How much of the result is new after this many seconds."""
+        return 1 - math.exp(-elapsed / self._smoothing) if self._smoothing else 1.0
+
+    def reset(self) -> None:
+        self._smoothed = None
+
+    def _towards(self, newest: Floats, elapsed: float) -> Maps:
+        before = self._smoothed
+        if before is None or before.shape != newest.shape or not self._smoothing:
+            self._smoothed = newest
+        else:
+            self._smoothed = before + np.float32(self.share(elapsed)) * (newest - before)
+        return Maps(self._smoothed, newest)
+
+
+class PacedSmoother(Smoother):
+    """Runs a network a few times a second, which is as often as eyes move.
+
+    In between, the map is carried along with the picture. The pace is in the stream's own time,
+    so the result does not depend on the machine. With no smoothing, every frame gets a run.
+    """
+
+    def __init__(self, estimate: Estimate, smoothing: float, model: GazeModel) -> None:
+        super().__init__(estimate, smoothing)
+        self._remember = model.remember
+        self._interval = model.settings.interval if smoothing else 0.0
+        self._capture = Capture(model.settings.capture)
+        self._carrier: Carrier | None = None
+        self._due = -math.inf
+
+    def step(self, small: Image, thumbnail: Image, time: float, elapsed: float) -> Maps:
+        carrier = self._carrier
+        if carrier:
+            carrier.track(thumbnail, elapsed)
+        if time < self._due - _SLACK and carrier:
+            self._remember(small, time)
+            maps = Maps(*map(carrier.carry, self._towards(self._newest, elapsed)))
+        else:
+            if carrier and self._smoothed is not None:
+                self._smoothed = carrier.carry(self._smoothed)
+            self._newest: Floats = self._estimate(small, time)
+            maps, self._due = self._towards(self._newest, elapsed), time + self._interval
+            if self._interval:
+                self._carrier = Carrier(maps.smoothed + maps.newest, thumbnail)
+        # An onset is sudden, so smoothing must not delay it.
+        onset = self._capture.onset(thumbnail, time, elapsed, maps.smoothed)
+        return maps if onset is None else Maps(*(each + each.max() * onset for each in maps))
+
+    def reset(self) -> None:
+        super().reset()
+        self._capture.reset()
+        self._carrier = None
