@@ -36,7 +36,6 @@ class Compression(NamedTuple):
 
 # Half-pixel motion search makes ultrafast's files less than half the size, for little time.
 # A fixed quantiser needs no look-ahead, which is a sixth of the encoder's work.
-# B-frames are off: with them, an MP4 of uneven frame rate states a wrong duration.
 _FASTEST = {"preset": "ultrafast", "x264-params": "subme=1"}
 COMPRESSION: dict[Quality, Compression] = {
     "low": Compression({**_FASTEST, "qp": "34"}, {"crf": "42", "cpu-used": "8"}, 75),

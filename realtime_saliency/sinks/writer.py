@@ -21,6 +21,7 @@ FRAMES_IN_USE = _QUEUE + 3  # Beside those waiting, one is being filled, one hel
 _TICK = Fraction(1, 90_000)  # exact for every usual rate, NTSC's included
 _TAGS = {"bt709": 1, "bt601": 6}  # ITU-T H.273
 _LIMITED_RANGE = 1
+_DELAY = 2  # frames by which x264's B-frames put decoding ahead of showing
 
 
 class VideoWriter:
@@ -41,6 +42,7 @@ class VideoWriter:
         self._durations: dict[int, int] = {}  # by timestamp, for frames inside the encoder
         self._held: av.VideoFrame | None = None
         self._last_stamp = -1
+        self._packets = self._first_dts = self._end = 0
         self._soundtrack: Soundtrack | None = None
         form, name = FORMATS[file.path.suffix.lower()], f"file:{file.begin().absolute()}"
         self._format, self._gets_index_first = form, form.container in ("mp4", "mov") and not live
@@ -101,13 +103,30 @@ class VideoWriter:
         for packet in self._stream.encode(frame):
             assert packet.pts is not None
             packet.duration = self._durations.pop(packet.pts, 0)
+            if self._format.container in ("mp4", "mov"):
+                self._keep_length(packet)
             if self._soundtrack:
                 self._soundtrack.write_until(packet.pts * _TICK)
             self._container.mux(packet)
 
+    def _keep_length(self, packet: av.Packet) -> None:
+        """An MP4 states as its length the time from its first packet's decoding to its last one's.
+
+        B-frames move both ends earlier by two frames, which at an uneven rate are not equal times.
+        """
+        assert packet.dts is not None and packet.duration is not None
+        self._packets += 1
+        if self._packets <= _DELAY:
+            interval = round(1 / self._rate / _TICK)
+            packet.dts = max(packet.dts, (self._packets - 1 - _DELAY) * interval)
+            self._first_dts = min(self._first_dts, packet.dts)
+        if self._held is None and not self._durations:
+            packet.duration = max(self._end + self._first_dts - packet.dts, 1)
+
     def _flush(self, last_duration: float | None) -> None:
         ticks = round((last_duration or 0) / _TICK)
         end = self._last_stamp + (ticks if ticks > 0 else round(1 / self._rate / _TICK))
+        self._end = end
         self._advance(None, end)
         self._encode(None)
         if self._soundtrack and self._sound:
