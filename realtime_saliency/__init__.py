@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .pictures.frame import Frame
     from .pipeline import stream
     from .predictor.predictor import Predictor, predict
+    from .reframing.job import reframe
     from .viewer.live import live
 
 __version__ = "0.1.0"
@@ -36,5 +37,6 @@ __all__ = [
     "evaluate",
     "live",
     "predict",
+    "reframe",
     "stream",
 ]

@@ -14,6 +14,7 @@ _HOMES = {
     "evaluate": "evaluation.runner",
     "live": "viewer.live",
     "predict": "predictor.predictor",
+    "reframe": "reframing.job",
     "stream": "pipeline",
 }
 

@@ -20,6 +20,11 @@ def check() -> None:
         raise KeyboardInterrupt
 
 
+def put_off() -> None:
+    """Go on after a signal, to save work that it would lose. The next one is held as it was."""
+    _requested.clear()
+
+
 def result_of(future: Future[Result]) -> Result:
     """Wait in short steps, since on Windows no signal breaks a wait."""
     while not future.done():

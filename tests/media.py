@@ -78,6 +78,11 @@ def read_video(path):
         return [frame.time for frame in frames], [f.to_ndarray(format="bgr24") for f in frames]
 
 
+def read_lumas(path):
+    with av.open(str(path)) as file:
+        return [frame.to_ndarray()[: frame.height] for frame in file.decode(video=0)]
+
+
 def read_sound(path):
     """For each track, when its beep starts and when it ends, counted from the first picture."""
     zero, results = read_video(path)[0][0], []

@@ -1,0 +1,46 @@
+"""Where the crop is at any frame, whether it was planned or typed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core import Size
+from .shapes import Box
+
+_SLACK = 1e-3  # seconds; so that 0.067 means the frame at 2/30
+_ROUNDED = 0.051  # seconds by which a spreadsheet may have moved the time of a numbered frame
+
+
+@dataclass(frozen=True, eq=False)
+class CropPath:
+    """Rows in order of time. The box moves evenly from one to the next, but not into a new shot."""
+
+    frames: NDArray[np.number]  # NaN where a row has no number
+    times: NDArray[np.float64]
+    shots: NDArray[np.integer]
+    boxes: NDArray[np.float64]  # rows x (x, y, width, height)
+
+    @property
+    def size(self) -> Size:
+        """That of the largest box, so that no shot loses detail."""
+        width, height = self.boxes[self.boxes[:, 2:].prod(axis=1).argmax(), 2:].tolist()
+        return round(width), round(height)
+
+    def at(self, index: int, time: float) -> tuple[int, Box]:
+        """The shot's number and the box for a frame."""
+        row = self._rows_by_frame.get(index)
+        if row is not None and abs(self.times[row] - time) <= _ROUNDED:
+            return int(self.shots[row]), Box(*self.boxes[row].tolist())
+        row = max(int(self.times.searchsorted(time + _SLACK, "right")) - 1, 0)
+        box, since = self.boxes[row], time - self.times[row]
+        if since > _SLACK and row + 1 < len(self.times) and self.shots[row + 1] == self.shots[row]:
+            box = box + (self.boxes[row + 1] - box) * since / (
+                self.times[row + 1] - self.times[row]
+            )
+        return int(self.shots[row]), Box(*box.round(2).tolist())
+
+    @cached_property
+    def _rows_by_frame(self) -> dict[float, int]:
+        return {frame: row for row, frame in enumerate(self.frames.tolist())}
