@@ -11,6 +11,8 @@ from ..kernels.convolution import HARD_SIGMOID, HARD_SWISH, LINEAR, RELU
 from ..models.network import Layer, Network, layers_of
 
 PRETRAINED = "timm/mobilenetv3_small_100.lamb_in1k"
+# ImageNet's edges serve as they are, and training them would take a third of the time.
+_FROZEN = ("conv_stem", "blocks.0.", "blocks.1.0.")
 _ACTIVATIONS = {
     LINEAR: nn.Identity,
     RELU: nn.ReLU,
@@ -47,11 +49,6 @@ class TorchBackend(nn.Module):
     def pixel_shuffle(self, x: Tensor) -> Tensor:
         return functional.pixel_shuffle(x, 2)
 
-    def freeze(self, prefixes: tuple[str, ...]) -> None:
-        for layer in layers_of(self._network):
-            if layer.name.startswith(prefixes):
-                self.stages[_key(layer)].requires_grad_(False)
-
     def train(self, mode: bool = True) -> Self:
         """Frozen layers keep their statistics too."""
         for stage in self.stages.values():
@@ -81,6 +78,7 @@ class TorchBackend(nn.Module):
                 for name, ours in module.state_dict().items():
                     known = state[f"{prefix}.{name}"]
                     ours[tuple(map(slice, known.shape))] = known
+            self.stages[_key(layer)].requires_grad_(not layer.name.startswith(_FROZEN))
 
     def export(self) -> dict[str, Any]:
         arrays = {}

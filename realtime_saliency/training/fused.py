@@ -32,7 +32,6 @@ SETTINGS = Settings((256, 384, 512), (352,), interval=0.2, capture=2.0)
 _STEPS_PER_STIMULUS, _MIN_STEPS, _MAX_STEPS = 2.5, 2000, 20_000
 _VIDEO_SHARE = 0.12  # of the steps
 _FIRST_RATES, _LAST_RATES = (3e-3, 1.5e-3), (1e-3, 3e-4)  # of the head and of the body
-_FROZEN = ("conv_stem", "blocks.0.", "blocks.1.0.")  # ImageNet's edges serve, and cost a third.
 _SIZES = [(288, 160)] * 5 + [(256, 192)] * 2 + [(176, 256)]  # of a view
 _SCALES = (272, 496)  # the least and the most that the whole picture's long side is taken to
 
@@ -52,7 +51,6 @@ def train_fused(job: Job) -> dict[str, Any]:
     torch.manual_seed(job.seed)
     backend = TorchBackend(Fused.network)
     backend.load_pretrained()
-    backend.freeze(_FROZEN)
     inputs = Fused.network.context.outputs
     projector = nn.Sequential(
         nn.Conv2d(inputs, 128, 1), nn.Hardswish(), nn.Conv2d(128, FEATURES, 1)
