@@ -5,19 +5,16 @@ from typing import overload
 import numpy as np
 import PIL.Image
 
-from ..core import Floats, Image, ImageLike, Saliency, Size
+from ..core import Floats, Image, ImageLike, Saliency
 from ..errors import InputError, OptionError, check_choice, check_number
 from ..libraries.opencv import cv2
 from ..options import DEFAULT_OPACITY, VIEWS, View
-from ..pictures.planes import Picture, Plane, assign, checked, wrap
+from ..pictures.planes import Picture, assign, checked, wrap
 from ..pictures.stills import from_pillow
 from .blend import blend
+from .markers import draw_markers
 from .palette import paints_for
-from .rings import draw_ring
 
-_RING = 0.022  # the top marker's radius, as a share of the picture's mean side
-_MIN_RING = 4.0  # pixels
-_LESSER_RING = 0.6
 _MIN_CELLS = 48  # A coarser map would show its grid.
 
 
@@ -71,15 +68,16 @@ class Overlay:
 
     def paint(self, picture: Picture, saliency: Saliency) -> None:
         """Draw on planes that the caller owns, in any encoding."""
-        heat = _heat(saliency)
-        opacity = None if self._view == "heatmap" else self._opacity
+        heat = heat_of(saliency)
+        opacity = 1.0 if self._view == "heatmap" else self._opacity
         all_paints = paints_for(picture.encoding, len(picture.planes), opacity)
         for plane, paints in zip(picture.planes, all_paints, strict=True):
             if self._view == "heatmap":
                 plane.rows()[:] = np.tile(paints.inks[0], plane.width)
             if heat is not None:
                 blend(plane, heat, paints.palette)
-                _mark(plane, saliency, picture.size, paints.inks)
+        if heat is not None:
+            draw_markers(picture, saliency.points)
 
     def _draw_in_place(self, pixels: Image, saliency: Saliency) -> None:
         if self.panels > 1:
@@ -92,7 +90,7 @@ class Overlay:
             assign(pixels, picture.planes[0].data.reshape(pixels.shape))
 
 
-def _heat(saliency: Saliency) -> Floats | None:
+def heat_of(saliency: Saliency) -> Floats | None:
     """0 up to the map's mean, and 255 at its peak if that stands out fully."""
     if not saliency.points:
         return None
@@ -106,11 +104,3 @@ def _heat(saliency: Saliency) -> Floats | None:
     # A peak at twice the mean has a strength of 0.5, and is drawn in full.
     gain = 255 * min(2 * max(point.strength for point in saliency.points), 1) / (peak - mean)
     return np.maximum(cv2.addWeighted(values, gain, values, 0, -gain * mean), 0)
-
-
-def _mark(plane: Plane, saliency: Saliency, size: Size, inks: Image) -> None:
-    radius = max(_RING * (size[0] * size[1]) ** 0.5, _MIN_RING)
-    line, scale = max(radius / 7, 1.2), plane.width / size[0]
-    for rank, point in reversed(list(enumerate(saliency.points))):
-        own = radius * (_LESSER_RING if rank else 1)
-        draw_ring(plane, point.x * scale, point.y * scale, own * scale, line * scale, inks)

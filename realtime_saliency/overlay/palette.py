@@ -7,12 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core import Image
-from ..libraries.opencv import cv2
 from ..pictures.colour import Encoding
 from .blend import as_palette
 
-_DARKEST = 0.3  # On top of a picture, inferno's near-black start would only look like dirt.
-_FADE = 0.4  # the heat below which the colour fades to clear
+# Lightness rises all the way, so the order survives colour blindness and a grey printout. No one
+# ground hides both the dark rim and the bright core, and no step is the colour of skin or paper.
+_SCALE = {
+    0.0: "#14006e",
+    0.15: "#1414c8",
+    0.35: "#0078ff",
+    0.55: "#00d2be",
+    0.78: "#78f028",
+    1.0: "#fff000",
+}
+_FADE = 0.3  # the heat below which the colour fades to clear
 
 
 class Paints(NamedTuple):
@@ -22,22 +30,21 @@ class Paints(NamedTuple):
     inks: Image  # (black, white) x channels
 
 
-@lru_cache(maxsize=32)
-def paints_for(encoding: Encoding, planes: int, opacity: float | None) -> list[Paints]:
-    """Inferno, which is perceptually uniform and safe for the colour-blind.
-
-    With no `opacity`, it is the whole scale for laying over black.
-    """
+def heat_colours(opacity: float) -> Image:
+    """BGRA for each of 256 levels of heat."""
     heat = np.linspace(0, 1, 256)
-    if opacity is None:
-        levels, alpha = heat, np.minimum(heat * 255, 1)
-    else:
-        fade = np.minimum(heat / _FADE, 1)
-        levels, alpha = _DARKEST + (1 - _DARKEST) * heat, opacity * fade * (2 - fade)
-    inferno = cv2.applyColorMap(np.rint(255 * levels).astype(np.uint8), cv2.COLORMAP_INFERNO)
-    bgr = np.vstack([inferno.reshape(256, 3), (0, 0, 0), (255, 255, 255)])
+    steps = np.array([list(bytes.fromhex(colour[1:])) for colour in _SCALE.values()])
+    bgr = [np.interp(heat, list(_SCALE), channel) for channel in steps.T[::-1]]
+    fade = np.minimum(heat / _FADE, 1)
+    return _bytes(np.column_stack([*bgr, 255 * opacity * fade * (2 - fade)]))
+
+
+@lru_cache(maxsize=32)
+def paints_for(encoding: Encoding, planes: int, opacity: float) -> list[Paints]:
+    colours = heat_colours(opacity)
+    bgr = np.vstack([colours[:, :3], (0, 0, 0), (255, 255, 255)])
     values = np.c_[bgr, np.ones(len(bgr))] @ encoding.from_bgr.T
-    alpha = np.rint(255 * alpha)[:, None]
+    alpha = colours[:, 3:].astype(np.float64)
 
     paints = []
     for own in np.hsplit(values, planes):

@@ -1,10 +1,15 @@
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import realtime_saliency as rs
+from realtime_saliency.libraries.opencv import cv2
 from realtime_saliency.overlay.blend import as_palette, blend
+from realtime_saliency.overlay.ink import label_of
+from realtime_saliency.overlay.palette import heat_colours
 from realtime_saliency.pictures.planes import wrap
 
 import naive
@@ -95,3 +100,67 @@ def test_what_cannot_be_drawn_in_place_is_refused(saliency):
         rs.Overlay().draw(np.broadcast_to(IMAGE, IMAGE.shape), saliency, inplace=True)
     with pytest.raises(rs.SaliencyError, match="wider"):
         rs.Overlay("side-by-side").draw(IMAGE.copy(), saliency, inplace=True)
+
+
+def lab(image):
+    return cv2.cvtColor(image.astype(np.float32) / 255, cv2.COLOR_BGR2LAB)
+
+
+GROUNDS = {
+    "white": (255, 255, 255),
+    "orange": (40, 140, 255),
+    "pink": (192, 143, 255),
+    "skin": (150, 180, 230),
+    "grey": (128, 128, 128),
+    "black": (0, 0, 0),
+}
+
+
+@pytest.mark.parametrize("ground", GROUNDS.values(), ids=GROUNDS)
+def test_each_level_of_heat_can_be_told_from_the_ground_and_from_the_others(ground):
+    levels = np.zeros((50, 50), np.float32)
+    levels[:10], levels[10:20], levels[20:30] = 1, 0.8, 0.6
+    stripes = rs.Saliency(levels / levels.sum(), (rs.Point(-999, -999, 1),))
+    drawn = rs.Overlay().draw(np.full((500, 500, 3), ground, np.uint8), stripes)
+    colours = lab(drawn)[[50, 150, 250, 450], 250]
+    assert min(np.linalg.norm(a - b) for a, b in itertools.combinations(colours, 2)) > 25
+
+
+def test_hotter_is_lighter():
+    lightness = lab(heat_colours(1)[None, ::8, :3])[0, :, 0]
+    assert (np.diff(lightness) > 0).all()
+
+
+def marks(points, size=(640, 480)):
+    """Where markers alone change a grey picture."""
+    peaked = np.eye(3, dtype=np.float32) / 3
+    saliency = rs.Saliency(peaked, tuple(rs.Point(*each) for each in points), size)
+    return rs.Overlay(opacity=0).draw(np.full(size[::-1], 128, np.uint8), saliency)[..., 0] != 128
+
+
+def test_ranked_points_carry_their_numbers():
+    points = tuple(rs.Point(x, 100, 1) for x in (100, 300, 500))
+    drawn = rs.Overlay(opacity=0).draw(
+        np.zeros((480, 640), np.uint8), rs.Saliency(np.eye(3, dtype="f") / 3, points)
+    )
+    digits = [label_of(str(rank), 14)[..., 1] for rank in range(1, 10)]
+    for rank, x in enumerate((100, 300, 500)):
+        near = drawn[70:100, x : x + 30, 0]
+        assert np.argmin([cv2.matchTemplate(near, d, cv2.TM_SQDIFF).min() for d in digits]) == rank
+    assert not marks([(100, 100, 1)])[:85].any()  # A lone point has none.
+
+
+def test_a_number_stays_inside_the_picture():
+    corner, middle = marks([(100, 100, 1), (638, 2, 1)]), marks([(100, 100, 1), (300, 300, 1)])
+    assert corner[:, 200:].sum() > middle[:, 200:].sum() / 2
+
+
+def test_a_point_with_next_to_no_strength_is_not_marked():
+    marked = marks([(100, 100, 0.9), (300, 100, 0.5), (500, 100, 0.1)])
+    assert marked[:, 280:320].any() and not marked[:, 400:].any()
+    assert marks([(100, 100, 0.15)]).any() and not marks([(100, 100, 0.02)]).any()
+
+
+def test_a_long_page_has_the_markers_of_one_screen():
+    page, screen = marks([(300, 200, 1)], (640, 6000)), marks([(300, 200, 1)], (640, 480))
+    np.testing.assert_array_equal(page[:480], screen)
