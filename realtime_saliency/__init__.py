@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from .pipeline import stream
     from .predictor.predictor import Predictor, predict
     from .reframing.job import reframe
+    from .reporting.regions import Region
+    from .reporting.runner import report
     from .viewer.live import live
 
 __version__ = "0.1.0"
@@ -29,6 +31,7 @@ __all__ = [
     "Overlay",
     "Point",
     "Predictor",
+    "Region",
     "Saliency",
     "SaliencyError",
     "SaliencyModel",
@@ -38,5 +41,6 @@ __all__ = [
     "live",
     "predict",
     "reframe",
+    "report",
     "stream",
 ]

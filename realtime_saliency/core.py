@@ -90,11 +90,11 @@ class Saliency:
     def _integrate(self, xs: ArrayLike, ys: ArrayLike) -> Floats:
         """The map's mass in each rectangle of a grid whose lines are at these pixels."""
         rows, columns = self.map.shape
-        across = _cell_shares(np.divide(xs, self.size[0]), columns)
-        return _cell_shares(np.divide(ys, self.size[1]), rows) @ self.map @ across.T
+        across = cell_shares(np.divide(xs, self.size[0]), columns)
+        return cell_shares(np.divide(ys, self.size[1]), rows) @ self.map @ across.T
 
 
-def _cell_shares(edges: NDArray[np.float64], cells: int) -> Floats:
+def cell_shares(edges: NDArray[np.float64], cells: int) -> Floats:
     """Intervals x cells: how much of each cell lies between consecutive edges, given from 0 to 1.
 
     Linear interpolation spreads a cell as a tent that reaches its neighbours' centres. What the

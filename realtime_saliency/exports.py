@@ -9,12 +9,14 @@ _HOMES = {
     "Frame": "pictures.frame",
     "Overlay": "overlay.overlay",
     "Predictor": "predictor.predictor",
+    "Region": "reporting.regions",
     "annotate": "annotation",
     "annotate_batch": "annotation",
     "evaluate": "evaluation.runner",
     "live": "viewer.live",
     "predict": "predictor.predictor",
     "reframe": "reframing.job",
+    "report": "reporting.runner",
     "stream": "pipeline",
 }
 

@@ -15,6 +15,7 @@ QUALITIES: tuple[Quality, ...] = get_args(Quality)
 GAZE_UNITS = ("pixel", "fraction", "percent")
 DEFAULT_SMOOTHING = 0.25  # seconds
 DEFAULT_OPACITY = 0.6
+DEFAULT_RANKED = 5  # points, in a report
 DEFAULT_GAZE_BLUR = 0.03  # of the picture's width
 STANDARD_OUTPUT = "-"
 FILE_OPTIONS = ("weights", "prior", "target")

@@ -11,11 +11,11 @@ from contextlib import contextmanager
 
 from .. import __version__, console, interrupts
 from ..errors import InputEndedEarly, OptionError, SaliencyError
-from . import annotate, bench, evaluate, live, models, predict, reframe, train
+from . import annotate, bench, evaluate, live, models, predict, reframe, report, train
 from .shared import Status, StoreOnce
 
 PROGRAM = "realtime-saliency"
-_COMMANDS = (live, annotate, predict, reframe, bench, evaluate, train, models)
+_COMMANDS = (live, annotate, predict, reframe, report, bench, evaluate, train, models)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
