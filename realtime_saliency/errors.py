@@ -1,15 +1,29 @@
 """The errors that a user can cause, and the checks that raise them."""
 
 import math
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
 
 MAX_SIDE = 16384
 
+# After "user:" and up to the last @, or a query's value. A drive's or a scheme's colon has a slash.
+_PASSWORD = re.compile(
+    r"(?<=[^\s/]:)[^\s/\\]\S*(?=@[\w\[])|(?i:([?&;]\w*(?:pass|pwd|key|token|secret)\w*=))[^\s&]+"
+)
+
+
+def without_passwords(message: str) -> str:
+    """A mistyped URL is taken for a file's name or an option, and would be quoted as one."""
+    return _PASSWORD.sub(r"\1***", message)
+
 
 class SaliencyError(Exception):
     """The base of every error that a user can cause. The message names the cause."""
+
+    def __str__(self) -> str:
+        return without_passwords(super().__str__())
 
 
 class OptionError(SaliencyError, ValueError):

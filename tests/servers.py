@@ -1,9 +1,13 @@
-"""An MJPEG camera on 127.0.0.1 that draws each frame's number into it."""
+"""Servers on 127.0.0.1: an MJPEG camera that numbers its frames, and files with faults."""
 
+import ssl
 import threading
 import time
+from base64 import b64encode
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -61,6 +65,65 @@ class _Handler(BaseHTTPRequestHandler):
                     camera.sent += 1
                 time.sleep(1 / camera.fps)
         return None
+
+    def log_message(self, *_):
+        pass
+
+
+class Files(ThreadingHTTPServer):
+    """Serves the current folder. `fault(name, count)` says what befalls a file's nth request."""
+
+    def __init__(self, fault=lambda name, count: "", ranges=False, lengths=True, authority=None):
+        super().__init__(("127.0.0.1", 0), _FileHandler)
+        self.fault, self.ranges, self.lengths = fault, ranges, lengths
+        self.requests, self.password, self.closing = [], None, threading.Event()
+        if authority:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            authority.issue_cert("127.0.0.1").configure_cert(context)
+            self.socket = context.wrap_socket(self.socket, server_side=True)
+        self.url = f"http{'s' * bool(authority)}://127.0.0.1:{self.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,)).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+class _FileHandler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server, name = self.server, unquote(self.path[1:])
+        server.requests.append(name)
+        fault = server.fault(name, server.requests.count(name))
+        expected = server.password and f"Basic {b64encode(server.password.encode()).decode()}"
+        if self.headers["Authorization"] != expected:
+            return self.reply(401, {"WWW-Authenticate": 'Basic realm="files"'})
+        if fault.startswith("/"):
+            return self.reply(302, {"Location": fault})
+        if fault == "busy" or not Path(name).is_file():
+            return self.reply(503 if fault else 404, {})
+        server.closing.wait({"late": 4, "silent": 99}.get(fault, 0))
+        data = Path(name).read_bytes()
+        start = int(self.headers["Range"][6:-1]) if server.ranges else 0
+        headers = {"Content-Length": len(data) - start} if server.lengths else {}
+        if server.ranges:
+            headers["Content-Range"] = f"bytes {start}-{len(data) - 1}/{len(data)}"
+        middle = max(start, len(data) // 2)
+        with suppress(OSError):
+            self.reply(206 if server.ranges else 200, headers)
+            self.wfile.write(data[start:middle])
+            server.closing.wait({"pause": 0.5, "stall": 99}.get(fault, 0))
+            self.wfile.write(b"" if fault == "drop" else data[middle:])
+        return None
+
+    def reply(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
 
     def log_message(self, *_):
         pass

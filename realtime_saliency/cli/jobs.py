@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .. import console
-from ..errors import check_count
+from ..errors import check_count, without_passwords
 from ..options import MAX_JOBS, STANDARD_OUTPUT
 from ..sources.names import is_url
 from . import shared
@@ -96,7 +96,8 @@ def summarise(outcomes: "list[Outcome[Any]]") -> Status:
     """Name each file of a batch that was not simply done, and count them all."""
     for outcome in sorted(outcomes, key=lambda each: each.status != "skipped"):
         if outcome.message:
-            name = "" if str(outcome.input) in outcome.message else f"{outcome.input}: "
+            name = without_passwords(str(outcome.input))
+            name = "" if name in outcome.message else f"{name}: "
             _log.error("%s: %s%s", outcome.status, name, outcome.message)
     counts = Counter(outcome.status for outcome in outcomes)
     _log.info(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))

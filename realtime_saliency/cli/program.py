@@ -8,9 +8,10 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import NoReturn
 
 from .. import __version__, console, interrupts
-from ..errors import InputEndedEarly, OptionError, SaliencyError
+from ..errors import InputEndedEarly, OptionError, SaliencyError, without_passwords
 from . import annotate, bench, evaluate, live, models, predict, reframe, report, train
 from .shared import Status, StoreOnce
 
@@ -41,8 +42,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _report("out of memory; try a smaller input or fewer --jobs", error, Status.FAILED)
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(without_passwords(message))
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         PROGRAM,
         description="Show, as video plays, where people will look.",
         epilog=f"To start: {PROGRAM} annotate demo, or {PROGRAM} live",
@@ -64,7 +70,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _report(message: str, error: BaseException, status: Status) -> int:
-    console.say("\n".join([f"{PROGRAM}: {message}", *getattr(error, "__notes__", ())]), sys.stderr)
+    lines = [f"{PROGRAM}: {message}", *getattr(error, "__notes__", ())]
+    console.say(without_passwords("\n".join(lines)), sys.stderr)
     return status
 
 

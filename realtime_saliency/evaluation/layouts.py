@@ -13,8 +13,9 @@ from ..libraries.extras import require_extra
 from ..libraries.opencv import cv2
 from ..pictures.stills import read_grey
 from ..sources.base import Source
-from ..sources.folders import MEDIA_SUFFIXES, STILL_SUFFIXES, media_files, natural_order
+from ..sources.folders import media_files, natural_order
 from ..sources.images import ImageSequence
+from ..sources.kinds import STILL_SUFFIXES
 from ..sources.opening import open_file
 from .gaze import Dataset
 from .plain import read_plain
@@ -75,7 +76,7 @@ def _find(folder: Path, pattern: str) -> list[Path]:
 
 def _read_dhf1k(root: Path, dataset: Dataset) -> None:
     labels = {path.parent.name.lstrip("0"): path for path in _find(root, "annotation/*/fixation")}
-    videos = media_files(_find(root, "video")[0], MEDIA_SUFFIXES)
+    videos = media_files(_find(root, "video")[0])
     folders = {video: labels.pop(video.stem.lstrip("0"), None) for video in videos}
     dataset.skip("missing stimuli", sum(dataset.takes(p.parent.name) for p in labels.values()))
     for video in dataset.reading([video for video in videos if dataset.takes(video.name)]):
@@ -92,7 +93,7 @@ def _read_frame_folders(root: Path, dataset: Dataset) -> None:
         for frames in _find(root, "*/images") + _find(root, "*/*/images")
     }
     for name in dataset.reading(list(filter(dataset.takes, clips))):
-        images = media_files(clips[name], STILL_SUFFIXES)
+        images = media_files(clips[name], pictures_only=True)
         numbers = {path.stem: index for index, path in enumerate(images)}
         masks = _masks_in(clips[name].with_name("fixation"))
         paired = {numbers[path.stem]: path for path in masks if path.stem in numbers}

@@ -8,7 +8,8 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from ..errors import InputError
-from ..sources.folders import MEDIA_SUFFIXES, media_files
+from ..sources.folders import media_files
+from ..sources.kinds import MEDIA_SUFFIXES
 from ..sources.opening import open_file
 from . import units
 from .gaze import Dataset
@@ -16,7 +17,7 @@ from .table import GazeTable, TableFormat
 
 
 def read_plain(folder: Path, table_path: Path, form: TableFormat, dataset: Dataset) -> None:
-    files = media_files(folder, MEDIA_SUFFIXES, deep=True)
+    files = media_files(folder, deep=True)
     names = {path: path.relative_to(folder).as_posix() for path in files}
     table = GazeTable(table_path, form, names[files[0]] if len(files) == 1 else None)
     rows_of = _rows_by_file(table, _matcher(folder, files), dataset)

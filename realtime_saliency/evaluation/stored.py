@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from ..core import Point, Saliency, Size
 from ..errors import InputError
 from ..libraries.opencv import cv2
-from ..sources.folders import MEDIA_SUFFIXES, OUR_MARK, STILL_SUFFIXES, is_folder
+from ..sources.folders import OUR_MARK, is_folder
+from ..sources.kinds import MEDIA_SUFFIXES, STILL_SUFFIXES
 from .gaze import Stimulus
 from .scoring import GRID
 

@@ -1,23 +1,22 @@
 """The inputs of a command, and what each one's outputs are called."""
 
-import io
 import logging
 import os
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from ..core import PathLike
-from ..errors import InputError, OptionError, SaliencyError
+from ..errors import InputError, OptionError
 from ..options import STANDARD_OUTPUT
 from ..outputs.atomic import identity
 from ..outputs.marks import read_mark
 from ..outputs.naming import distinct_names, means_folder, picture_suffix
-from ..sources.folders import MEDIA_SUFFIXES, is_folder, is_ours, natural_order
+from ..sources.folders import is_folder, is_ours, natural_order
+from ..sources.kinds import size_if_still, why_not_media
 from ..sources.names import DEMO, is_url
-from ..sources.opening import SourceLike, open_file, size_if_still
+from ..sources.opening import SourceLike
 
 _log = logging.getLogger(__name__)
 
@@ -125,23 +124,13 @@ def _walk(
             _log.warning("left out: %s is a folder; --recursive goes into it", path)
         elif is_subfolder:
             yield from _walk(path, command, True, seen) if identity(path) not in seen else ()
-        elif path.suffix.lower() in MEDIA_SUFFIXES or _holds_frames(path):
-            yield path, ""
+        elif reason := why_not_media(path):
+            _log.warning("left out: %s", reason)
         else:
-            _log.warning("left out: %s is not a picture or a video", path)
+            yield path, ""
     if ours:
         more = f" and {len(ours) - 1} more" if len(ours) > 1 else ""
         _log.warning("left out as our own output: %s%s", ours[0], more)
-
-
-def _holds_frames(path: Path) -> bool:
-    """For a file whose name does not say. A playlist's pieces are inputs in their own right."""
-    try:
-        with path.open("rb") if path.is_file() else io.BytesIO() as file:
-            is_binary = re.search(rb"[\x00-\x08]", file.read(4096))
-        return bool(is_binary and open_file(path).size())
-    except (SaliencyError, OSError):
-        return False
 
 
 def _is_still(path: Path) -> bool:

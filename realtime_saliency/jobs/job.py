@@ -4,7 +4,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
@@ -14,7 +14,7 @@ from ..outputs.marks import Mark, digest_of_files, write_mark
 from ..pipeline import Pairs, analysed
 from ..predictor.predictor import Predictor
 from ..progress import progress_bar
-from ..sources.base import Frames, Source, Wrapper
+from ..sources.base import Frames, Sound, Source, Wrapper
 from ..sources.excerpt import excerpt
 from ..sources.opening import SourceLike, open_source
 from ..sources.realtime import Feed
@@ -150,6 +150,13 @@ class _Reading(Wrapper):
         super().__init__(source)
         self._label, self._progress = label, progress and not source.info.still
         self.count, self.damage = 0, ""
+
+    def sound(self) -> Sound | None:
+        sound = self.source.sound()
+        return sound and replace(sound, on_loss=self._note_loss)
+
+    def _note_loss(self, message: str) -> None:
+        self.damage = self.damage or message
 
     def read(self, start: float, end: float) -> Frames:
         info, self.count = self.info, 0

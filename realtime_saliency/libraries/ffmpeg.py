@@ -5,10 +5,11 @@ ever on Linux, in the user's own code too.
 """
 
 from . import opencv  # noqa: F401
+from .macos import without_duplicate_class_warnings
 
-# isort: split
-import av
-import av.filter
-from av.video.reformatter import VideoReformatter
+with without_duplicate_class_warnings():
+    import av
+    import av.filter
+    from av.video.reformatter import VideoReformatter
 
 __all__ = ["VideoReformatter", "av"]

@@ -1,6 +1,11 @@
 """OpenCV, with the remedy for a machine that lacks the system libraries it links to."""
 
+import os
+
 from ..errors import SaliencyError
+
+# With them, Windows takes many seconds to open some cameras (OpenCV's issue 17687).
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
 
 try:
     import cv2

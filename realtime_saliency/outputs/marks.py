@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..sources.folders import STILL_SUFFIXES
+from ..sources.kinds import STILL_SUFFIXES
 
 _LINE = re.compile(rb"realtime-saliency (\w+) input=(\w+) options=(\w+) with=([\w,]*) (whole|cut);")
 _TAIL = 256  # bytes

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core import PathLike
-from ..sources.folders import STILL_SUFFIXES, WRITTEN_STILL_SUFFIXES, is_folder
+from ..sources.folders import is_folder
+from ..sources.kinds import STILL_SUFFIXES, WRITTEN_STILL_SUFFIXES
 
 
 def picture_suffix(source: Path | None, still: bool) -> str:

@@ -1,7 +1,7 @@
 """Photographs and other picture files, read as a viewer shows them."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Generator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -45,7 +45,7 @@ def read_still(path: PathLike, keep_alpha: bool = False, levels: DeepLevels | No
         return _as_array(file, keep_alpha, levels, tags)
 
 
-def read_pages(path: PathLike) -> Iterator[tuple[Image, float]]:
+def read_pages(path: PathLike) -> Generator[tuple[Image, float], None, None]:
     """An animation's or a stack's frames, with their durations in seconds: 0 where none is set."""
     with opened(path) as file:
         assert file

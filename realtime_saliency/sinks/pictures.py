@@ -5,7 +5,7 @@ from pathlib import Path
 from ..errors import check_choice
 from ..outputs.atomic import OutputFile
 from ..sources.base import Source
-from ..sources.folders import WRITTEN_STILL_SUFFIXES
+from ..sources.kinds import WRITTEN_STILL_SUFFIXES
 from .base import Sink
 from .formats import FORMATS, Compression
 from .renderers import Renderer

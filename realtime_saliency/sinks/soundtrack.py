@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..libraries.ffmpeg import av
 from ..sources.base import Sound
-from ..sources.containers import open_container, packets_of
+from ..sources.demuxer import Demuxer
 from ..sources.timeline import Clock
 from .formats import Format
 from .tracks import CopiedTrack, EncodedTrack
@@ -37,12 +37,10 @@ class Soundtrack:
         self, source: Sound, name: str, output: av.container.OutputContainer, form: Format
     ) -> None:
         self._source = source
-        self._input = open_container(
-            source.location, **(_DEEP_PROBE if source.is_broadcast else {})
-        )
+        self._input = Demuxer(source.location, _DEEP_PROBE if source.is_broadcast else {})
         self._tracks: dict[int, CopiedTrack | EncodedTrack] = {}
         left_out = []
-        for stream in self._input.streams:
+        for stream in self._input.container.streams:
             if (
                 isinstance(stream, av.AudioStream)
                 and stream.codec_context
@@ -55,7 +53,9 @@ class Soundtrack:
                 )
                 _label(track.stream, stream)
                 continue
-            stream.discard = av.stream.Discard.all
+            # A leap in time is judged by the picture too.
+            if not (stream.index == source.video_stream and self._input.is_joinable):
+                stream.discard = av.stream.Discard.all
             if stream.index != source.video_stream:
                 left_out.append(_describe(stream))
         if left_out:
@@ -76,6 +76,8 @@ class Soundtrack:
             self._write_next(end)
         for track in self._tracks.values():
             track.flush()
+        if losses := self._input.losses:
+            self._source.on_loss(f"{self._input.name} lost a part of its sound: {losses[0]}")
 
     def close(self) -> None:
         self._input.close()
@@ -97,7 +99,7 @@ class Soundtrack:
         clocks = {index: Clock() for index in self._tracks}
         ends = dict.fromkeys(self._tracks, self._source.zero)
         with suppress(av.FFmpegError):  # The picture's reader reports a cut-off file.
-            for packet in packets_of(self._input):
+            for packet in self._input.packets():
                 if (index := packet.stream.index) in clocks and (tick := packet.time_base):
                     clock, duration = clocks[index], (packet.duration or 0) * tick
                     clock.join(packet, duration)
@@ -113,6 +115,7 @@ def _can_copy(stream: av.AudioStream, source: Sound, form: Format) -> bool:
     return (
         is_whole
         and codec in form.copied_audio
+        and (codec != "aac" or bool(stream.codec_context.extradata))  # ADTS, as HLS has it
         and (codec != "mp3" or stream.codec_context.rate >= 16_000)
     )
 

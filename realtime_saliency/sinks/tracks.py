@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from .. import interrupts
 from ..libraries.ffmpeg import av
 
 _LAYOUTS = {1: "mono", 2: "stereo", 3: "3.0", 4: "4.0", 5: "5.0", 6: "5.1", 7: "6.1", 8: "7.1"}
 _BITS_PER_CHANNEL = 80_000  # a second
+_LONG_SILENCE = 10  # seconds; hours of it can take minutes to encode
 _JITTER = 0.02  # seconds by which timestamps may wander before the sound is moved
 
 
@@ -87,6 +89,8 @@ class EncodedTrack:
             gap = 0
         room = math.inf if end is None else round(end * self._encoder.rate)
         while gap > 0 and self._written < room:
+            if gap > _LONG_SILENCE * self._encoder.rate:
+                interrupts.check()
             count = int(min(gap, self._encoder.rate, room - self._written))
             self._append(np.zeros((len(samples), count), np.float32))
             gap -= count

@@ -1,8 +1,9 @@
 """What our own sources add to a plain iterable of frames: a description, and their sound."""
 
+import logging
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,6 +14,8 @@ from .. import interrupts
 from ..core import ASSUMED_FPS, Size
 from ..errors import InputError, check_number
 from ..pictures.frame import Frame
+
+_log = logging.getLogger(__name__)
 
 Frames: TypeAlias = Generator[Frame, None, None]
 
@@ -39,6 +42,7 @@ class Sound:
     shifts: Sequence[Fraction]  # of each piece of a joined file; grows as the pictures are read
     starts_late: bool = False  # in an excerpt
     end: float = math.inf  # on the source's clock
+    on_loss: Callable[[str], None] = _log.warning  # told if a part of it never arrives
 
 
 class Source(ABC):

@@ -1,14 +1,17 @@
 """Noticing that a file is cut off or damaged. FFmpeg often just stops, with no error."""
 
-import os
-from pathlib import Path
+import math
+from fractions import Fraction
 
 from ..libraries.ffmpeg import av
 
 _STATES_ITS_LENGTH = ("mov", "matroska", "avi", "flv", "asf", "mxf")  # Others have it estimated.
 _UNKNOWN_AVI_LENGTH = 1 << 30
-_TS_PACKET_SIZES = (188, 192, 204)
 _AUDIO_SLACK = 0.3  # seconds
+_PACKED = ("asf", "flv", "matroska", "mxf", "ogg")  # These put little between two packets.
+_TAG = 256  # bytes
+_LATE = 0.9  # frames
+_TOGETHER = 3  # frames
 
 
 def format_of(container: av.container.InputContainer) -> str:
@@ -61,12 +64,42 @@ class Reach:
         return start + length - self._ends.get(stream.index, start + length)
 
 
-def ends_abruptly(path: Path, form: str) -> bool:
-    """For formats that state no length, whether the last bytes are an ending."""
-    if form == "mpegts":
-        return all(path.stat().st_size % size for size in _TS_PACKET_SIZES)
-    if form == "gif":
-        with path.open("rb") as file:
-            file.seek(-min(16, path.stat().st_size), os.SEEK_END)
-            return b"\0;" not in file.read()
-    return False
+class Holes:
+    """Notices frames that the demuxer skipped on its way past damage.
+
+    A gap in time alone may be a variable rate, and stray bytes alone a tag or a join. Together,
+    they are a loss.
+    """
+
+    def __init__(self, form: str, video: av.VideoStream, interval: Fraction) -> None:
+        self._form, self._video, self._interval = form, video.index, interval
+        self._due: Fraction | None = None  # when the next frame should start
+        self._piece: object = None
+        self._end: int | None = None  # in bytes, of what has been read
+        self._overhead = 0  # the most bytes seen between two packets
+        self._since_gap = self._since_stray = math.inf  # in frames
+
+    def follows_one(self, packet: av.Packet, piece: object) -> bool:
+        """`piece` changes where two recordings are joined, which is no hole."""
+        if piece != self._piece:
+            self._piece, self._due = piece, None
+        if packet.is_corrupt or self._follows_stray_bytes(packet):
+            self._since_stray = 0
+        stamp = packet.pts if packet.dts is None else packet.dts
+        if packet.stream.index == self._video and stamp is not None and packet.time_base:
+            time, self._since_gap = stamp * packet.time_base, self._since_gap + 1
+            self._since_stray += 1
+            if self._due is not None and _LATE * self._interval < time - self._due:
+                self._since_gap = 0
+            self._due = time + max((packet.duration or 0) * packet.time_base, self._interval)
+        if found := max(self._since_gap, self._since_stray) <= _TOGETHER:
+            self._since_gap = self._since_stray = math.inf
+        return found
+
+    def _follows_stray_bytes(self, packet: av.Packet) -> bool:
+        if self._form not in _PACKED or packet.pos is None:
+            return False
+        between = packet.pos - (packet.pos if self._end is None else self._end)
+        usual, self._overhead = self._overhead, max(self._overhead, between)
+        self._end = max(self._end or 0, packet.pos + packet.size)
+        return usual > 0 and between > 2 * usual + _TAG

@@ -9,21 +9,31 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core import Size
-from ..errors import check_size
+from ..errors import InputError, check_size
 from ..libraries.ffmpeg import av
 from ..pictures import colour, hdr
 from ..pictures.frame import Frame
 from ..pictures.yuv import ENCODINGS, planes_of, usual_matrix, yuv_picture
 
-_FULL_RANGE = 2  # codes from FFmpeg and ITU-T H.273
+_FULL_RANGE = _UNSPECIFIED = 2  # codes from FFmpeg and ITU-T H.273
 _MATRICES = {
     1: "bt709",
     4: "fcc",
     5: "bt601",
     6: "bt601",
     7: "smpte240m",
+    8: "ycgco",
     9: "bt2020",
-    10: "bt2020",
+    10: "bt2020",  # constant luminance; greys are exact, and strong colours close
+}
+_UNCONVERTIBLE = {
+    11: "SMPTE 2085",
+    12: "chroma-derived YCbCr",
+    13: "chroma-derived YCbCr",
+    14: "ICtCp",
+    15: "Dolby Vision's IPT",
+    16: "YCgCo-R",
+    17: "YCgCo-R",
 }
 # By the signs of a display matrix's a, b, c and d.
 _TURNS: dict[tuple[int, ...], list[tuple[str, str]]] = {
@@ -50,13 +60,18 @@ class _Layout(NamedTuple):
 
 
 def displayed(
-    frames: Iterable[tuple[float, av.VideoFrame]], pixel_aspect: Fraction | None
+    frames: Iterable[tuple[float, av.VideoFrame]], pixel_aspect: Fraction | None, name: str
 ) -> Iterator[Frame]:
     """Convert timed frames. All come out at the first one's size."""
     converter: _Converter | None = None
     index = 0
     for time, decoded in frames:
+        if kind := _UNCONVERTIBLE.get(decoded.colorspace):
+            raise InputError(f"{name} stores colour as {kind}; convert it to BT.709 or BT.2020")
         layout = _layout(decoded, converter.layout if converter else None)
+        # The tags are in the layout now. FFmpeg's scaler refuses a frame with one it does not know.
+        decoded.color_trc = decoded.color_primaries = _UNSPECIFIED
+        decoded.colorspace = decoded.colorspace if layout.matrix == "ycgco" else _UNSPECIFIED
         if converter is None or layout != converter.layout:
             for frame in converter.flush(index) if converter else []:
                 yield frame
@@ -113,13 +128,21 @@ class _Converter:
         if layout.wide is not None:
             pixels, matrix, self._matrix = "yuv420p10le", "bt2020", "bt709"
         filters = [("bwdif", "mode=send_frame:deint=interlaced")] if layout.interlaced else []
+        stored = layout.matrix
+        if stored == "ycgco":  # Only this filter knows it.
+            filters += [("colorspace", "all=bt709:ispace=ycgco:itrc=bt709:iprimaries=bt709")]
+            stored = "bt709"
         if (pixels, matrix, fitted) != (
             layout.format,
             layout.matrix,
             layout.size,
         ) or layout.full_range:
-            colours = f"in_color_matrix={layout.matrix}"
+            colours = f"in_color_matrix={stored}"
             colours += "" if transparent else f":out_color_matrix={matrix}:out_range=tv"
+            if (
+                matrix != stored and layout.wide is None
+            ):  # It goes by way of RGB, where the quick rounding darkens it.
+                colours += ":flags=bicubic+accurate_rnd+full_chroma_int"
             filters += [("scale", f"{fitted[0]}:{fitted[1]}:{colours}"), ("format", pixels)]
         if fitted != box:
             filters += [("pad", f"{box[0] + box[0] % 2}:{box[1] + box[1] % 2}:-1:-1")]

@@ -1,12 +1,15 @@
-"""One still picture, or a sequence of them as the frames of a video."""
+"""One still picture, or the frames of a video as pictures: in a folder, or in one file."""
 
 from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from ..core import Size
+from ..core import ASSUMED_FPS, Size
 from ..errors import InputEndedEarly, InputError
 from ..pictures.frame import Frame
-from ..pictures.stills import DeepLevels, read_still
+from ..pictures.levels import DeepLevels
+from ..pictures.stills import read_pages, read_still
 from .base import Frames, Source, SourceInfo, frame_rate
 from .prefetch import prefetch
 
@@ -20,6 +23,32 @@ class Still(Source):
 
     def read(self, start: float, end: float) -> Frames:
         yield Frame(read_still(self.info.paths[0]), 0.0, 0)
+
+
+class Pages(Source):
+    """An animated WebP or AVIF, or a TIFF stack. Frames with no duration play at 30 a second."""
+
+    def __init__(self, path: Path) -> None:
+        self.info, self._path = SourceInfo(str(path), paths=(path,)), path
+        with closing(read_pages(path)) as pages:
+            self._last_duration = next(pages)[1] or 1 / ASSUMED_FPS
+        self.info = replace(self.info, rate=frame_rate(max(1 / self._last_duration, 0.001)))
+
+    def read(self, start: float, end: float) -> Frames:
+        return prefetch(self._decode())
+
+    def last_duration(self) -> float:
+        return self._last_duration
+
+    def _decode(self) -> Frames:
+        time, count = 0.0, 0
+        try:
+            for image, duration in read_pages(self._path):
+                self._last_duration = duration or 1 / ASSUMED_FPS
+                yield Frame(image, time, count)
+                time, count = time + self._last_duration, count + 1
+        except InputError as error:
+            raise InputEndedEarly(f"{error}; kept {count} frames") from error
 
 
 class ImageSequence(Source):

@@ -6,7 +6,11 @@ DEMO = "demo"
 
 
 def is_url(source: object) -> bool:
-    return isinstance(source, str) and re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", source) is not None
+    return isinstance(source, str) and bool(re.match(r"\s*[A-Za-z][A-Za-z0-9+.-]+://", source))
+
+
+def is_http(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))
 
 
 def camera_number(source: object) -> int | None:
@@ -18,7 +22,7 @@ def without_secrets(source: object) -> str:
     """A URL's scheme, host and file name. Cameras take passwords in each of the other parts."""
     if not is_url(source):
         return str(source)
-    scheme, rest = str(source).split("://", 1)
+    scheme, rest = str(source).strip().split("://", 1)
     host_and_path = rest.rpartition("@")[2]
     if "@" in rest and re.match(r"[^@]*[?&/][^@]*=", rest):  # The @ is inside a query's value.
         return f"{scheme}://..."

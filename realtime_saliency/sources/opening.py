@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 from ..core import FrameSource, PathLike, Size
 from ..errors import InputError, OptionError
-from ..pictures.stills import still_size
 from .base import Source
 from .custom import Custom
-from .folders import STILL_SUFFIXES, VIDEO_SUFFIXES, is_folder, media_files
+from .folders import is_folder, media_files
+from .kinds import has_pages, size_if_still
 from .names import DEMO, camera_number, is_url, without_secrets
 
 SourceLike: TypeAlias = int | PathLike | FrameSource
@@ -51,7 +51,7 @@ def open_source(
     if is_url(source):
         from .urls import open_url
 
-        return open_url(str(source), every_frame)
+        return open_url(str(source).strip(), every_frame)
     if path:
         return open_file(path, threads)
     if isinstance(source, str) or not isinstance(source, Iterable):
@@ -68,16 +68,13 @@ def open_file(path: Path, threads: int | None = None) -> Source:
         from .images import Still
 
         return Still(path, size)
+    if has_pages(path):
+        from .images import Pages
+
+        return Pages(path)
     from .video import VideoFile
 
     return VideoFile(path, threads)
-
-
-def size_if_still(path: Path) -> Size | None:
-    # The suffix decides for video: raw MJPEG starts just as a photograph does.
-    if path.suffix.lower() in VIDEO_SUFFIXES - {".gif"}:
-        return None
-    return still_size(path)
 
 
 def _open_folder(folder: Path, fps: float | None) -> Source:
@@ -85,4 +82,4 @@ def _open_folder(folder: Path, fps: float | None) -> Source:
 
     if fps is None:
         raise InputError(f"{folder} is a folder; with --fps, its pictures are read as one video")
-    return ImageSequence(media_files(folder, STILL_SUFFIXES), fps)
+    return ImageSequence(media_files(folder, pictures_only=True), fps)

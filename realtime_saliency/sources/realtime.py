@@ -4,6 +4,7 @@ import logging
 import threading
 from abc import abstractmethod
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from dataclasses import replace
 from time import monotonic, sleep
@@ -17,7 +18,9 @@ _log = logging.getLogger(__name__)
 
 _TICK = 0.02  # seconds between looks at the keyboard while waiting
 _STALL = 2.5  # seconds without a frame that are worth reporting
+_WAKING = 30.0  # seconds for a first frame, even where there is no other limit
 _RETRY = 0.5
+_PARTING = 1.0  # seconds for a device to be released; one that hangs is left to itself
 _LATE = 0.25  # A file is allowed to fall this far behind before frames are dropped.
 _HICCUP = 0.75  # One delay this long, such as compiling, is not made up for.
 
@@ -86,8 +89,8 @@ class Feed(Realtime):
         self._arrival = 0.0
 
     @abstractmethod
-    def connect(self) -> Frames:
-        """Yield frames until the connection ends, or raise InputError."""
+    def connect(self, done: threading.Event) -> Frames:
+        """Yield frames until the connection ends or `done` is set, or raise InputError."""
 
     def read(self, start: float, end: float) -> Frames:
         done = threading.Event()
@@ -98,11 +101,12 @@ class Feed(Realtime):
             yield from self._deliver(end)
         finally:
             done.set()
-            reader.join(_STALL * 3)
+            reader.join(_PARTING)
 
     def _deliver(self, end: float) -> Frames:
         index, zero, latest = 0, None, monotonic()
-        while not self.stopped and monotonic() < (zero or latest) + end + (0 if zero else _STALL):
+        # The time asked for counts from the first frame, however long a camera takes to wake.
+        while not self.stopped and (zero is None or monotonic() < zero + end):
             with self._changed:
                 self._changed.wait_for(lambda: self._newest, _TICK)
                 newest, self._newest = self._newest, None
@@ -121,12 +125,12 @@ class Feed(Realtime):
 
     def _wait(self, silence: float, delivered: int) -> None:
         self._attend()
-        if silence > self.patience:
+        if silence > (self.patience if delivered else min(self.patience, _WAKING)):
             kind = InputEndedEarly if delivered else InputError
             name = self.info.name
             raise kind(f"{name} sent nothing for {silence:.0f} s, after {delivered} frames")
         if silence > _STALL:
-            self._report("has stalled")
+            self._report("has stalled" if delivered else "has sent no frame yet")
 
     def _report(self, trouble: str) -> None:
         if not self.trouble:
@@ -136,7 +140,7 @@ class Feed(Realtime):
     def _keep_reading(self, done: threading.Event) -> None:
         try:
             while not done.is_set():
-                with suppress(InputError), closing(self.connect()) as frames:
+                with suppress(InputError), closing(self.connect(done)) as frames:
                     for frame in frames:
                         if done.is_set():
                             return
@@ -144,6 +148,8 @@ class Feed(Realtime):
                 if not done.wait(_TICK * 5):  # lets the last frame be taken first
                     self._report("lost its connection")
                 done.wait(_RETRY)
+        except (KeyboardInterrupt, CancelledError):  # The loop has been told to stop too.
+            return
         except Exception as error:
             with self._changed:
                 self._newest = error

@@ -1,8 +1,10 @@
 """A video file, on disk or behind a URL."""
 
 import itertools
+import logging
 import math
 import os
+import threading
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
@@ -11,15 +13,18 @@ from ..core import ASSUMED_FPS
 from ..errors import InputEndedEarly, InputError
 from ..libraries.ffmpeg import av
 from .base import Frames, Sound, Source, SourceInfo
-from .containers import open_container, packets_of, video_stream
-from .damage import Reach, ends_abruptly, format_of, stated_length
+from .damage import Holes, Reach, stated_length
+from .demuxer import Demuxer
 from .display import displayed
-from .names import without_secrets
+from .endings import ends_abruptly
 from .playlists import LIST_FORMATS, with_listed_files
 from .prefetch import prefetch
 from .timeline import REORDER_DEPTH, Clock, timed
+from .tracks import decoder_for, main_track
 
-_BROADCAST = ("mpegts", "mpeg", "h264", "hevc")
+_log = logging.getLogger(__name__)
+
+_RAW = ("h264", "hevc")
 _THREADS = min((os.cpu_count() or 1) + 1, 6)  # Each holds frames, and more gain little.
 _LEAD_IN = 1.0  # seconds decoded before an excerpt, since frames may need earlier ones
 
@@ -27,10 +32,13 @@ _LEAD_IN = 1.0  # seconds decoded before an excerpt, since frames may need earli
 class VideoFile(Source):
     def __init__(self, location: Path | str, threads: int | None = None) -> None:
         self._location, self._threads = location, threads or _THREADS
-        name = without_secrets(location)
-        with open_container(location) as container:
-            stream = video_stream(container, name)
-            self._format = format_of(container)
+        with Demuxer(location) as demuxer:
+            container, name, self._format = demuxer.container, demuxer.name, demuxer.format
+            stream = main_track(container, name)
+            # It may start anywhere, or be joined.
+            self._is_broadcast = demuxer.is_joinable or self._format in _RAW
+            if demuxer.is_unfinished_playlist:
+                _log.warning("%s has no end mark; reading what it lists now", name)
             rate = stream.guessed_rate or stream.average_rate or Fraction(ASSUMED_FPS)
             if rate > 240 and stream.average_rate:  # A guess from uneven timestamps.
                 rate = stream.average_rate
@@ -41,20 +49,20 @@ class VideoFile(Source):
         if paths and self._format in LIST_FORMATS:
             paths = with_listed_files(paths[0])
         self.info = SourceInfo(name, rate, duration, paths=tuple(paths))
-        self._is_broadcast = self._format in _BROADCAST  # It may start anywhere, or be joined.
         self._rewind()
 
     def _rewind(self) -> None:
         self._origin = Fraction(0)  # the first frame's timestamp, in seconds
         self._clock = Clock()
-        self._damage_times: list[float] = []
+        self._damage: list[tuple[float, str]] = []  # when, and any cause that is known
         self._is_cut_off = False
         self._latest = 0.0  # the time of the last frame decoded
         self._last_duration = 0.0  # of that frame, where the file states it
         self._skip_until: float | None = None
 
     def read(self, start: float, end: float) -> Frames:
-        return prefetch(self._displayed(start))
+        stop = threading.Event()
+        return prefetch(self._displayed(start, stop), stop=stop.set)
 
     def sound(self) -> Sound:
         return Sound(
@@ -66,36 +74,44 @@ class VideoFile(Source):
 
     def check_whole(self, start: float, end: float, count: int) -> None:
         name, duration = self.info.name, self.info.duration
-        times = [time for time in self._damage_times if start - _LEAD_IN / 2 <= time < end]
+        damage = [each for each in self._damage if start - _LEAD_IN / 2 <= each[0] < end]
+        cause = next((f" ({cause})" for _, cause in damage if cause), "")
         reached = self._latest + self._last_duration
         if math.isinf(end) and self._is_cut_off:
             is_known = duration and not self._is_broadcast and duration > reached
             stated = f" of {duration:.2f} s" if is_known else ""
             raise InputEndedEarly(
-                f"{name} is cut off or damaged: read {reached:.2f} s{stated} ({count} frames)"
+                f"{name} is cut off or damaged{cause}: "
+                f"read {reached:.2f} s{stated} ({count} frames)"
             )
-        if times:
+        if damage:
             raise InputEndedEarly(
-                f"{name} is damaged, first at {times[0]:.2f} s: "
+                f"{name} is damaged{cause}, first at {damage[0][0]:.2f} s: "
                 f"kept the {count} frames that could be read"
             )
 
-    def _displayed(self, start: float) -> Frames:
+    def _displayed(self, start: float, stop: threading.Event) -> Frames:
         self._rewind()
-        with open_container(self._location) as container:
-            stream = container.streams[self._stream_index]
+        with Demuxer(self._location, stop=stop) as demuxer:
+            stream = demuxer.container.streams[self._stream_index]
             assert isinstance(stream, av.VideoStream)
-            decoder = stream.codec_context
-            decoder.thread_type, decoder.thread_count = "AUTO", self._threads
-            yield from displayed(self._timed(container, stream, start), stream.sample_aspect_ratio)
+            if self._format == "hls":  # The other sizes need not be fetched.
+                for other in set(demuxer.container.streams.video) - {stream}:
+                    other.discard = av.stream.Discard.all
+            frames = self._timed(demuxer, stream, start)
+            yield from displayed(frames, stream.sample_aspect_ratio, self.info.name)
         self._is_cut_off |= any(ends_abruptly(path, self._format) for path in self.info.paths)
 
     def _timed(
-        self, container: av.container.InputContainer, stream: av.VideoStream, start: float
+        self, demuxer: Demuxer, stream: av.VideoStream, start: float
     ) -> Iterator[tuple[float, av.VideoFrame]]:
+        decoder = decoder_for(stream)
+        decoder.thread_type, decoder.thread_count = "AUTO", self._threads
+
         def from_here() -> Iterator[tuple[Fraction, av.VideoFrame]]:
-            depth = REORDER_DEPTH if stream.codec_context.has_b_frames else 0
-            return timed(self._decode(container, stream), self._tick, 1 / self.info.rate, depth)
+            depth = REORDER_DEPTH if decoder.has_b_frames else 0
+            decoded = self._decode(self._packets(demuxer, stream), decoder)
+            return timed(decoded, self._tick, 1 / self.info.rate, depth)
 
         frames = from_here()
         if (first := next(frames, None)) is None:
@@ -107,13 +123,14 @@ class VideoFile(Source):
             # Some containers land after the time asked for, so aim earlier until one does not.
             for margin in (0, 2, 8, 32, start):
                 try:
-                    container.seek(int((self._origin + start - margin) / self._tick), stream=stream)
+                    demuxer.seek(int((self._origin + start - margin) / self._tick), stream)
                 except av.FFmpegError:
                     break
                 self._is_cut_off, self._clock = False, Clock()
+                decoder.flush_buffers()
                 frames = from_here()
                 first = next(frames, None)
-                self._damage_times.clear()
+                self._damage.clear()
                 if first and first[0] - self._origin <= start:
                     break
         for time, frame in itertools.chain([first] if first else [], frames):
@@ -122,23 +139,21 @@ class VideoFile(Source):
             yield self._latest, frame
 
     def _decode(
-        self, container: av.container.InputContainer, stream: av.VideoStream
+        self, packets: Iterator[av.Packet], decoder: av.VideoCodecContext
     ) -> Iterator[av.VideoFrame]:
         """Every frame that can be had, noting the damage on the way."""
         started = not self._is_broadcast
-        for packet in itertools.chain(
-            self._from_key_frame(self._packets(container, stream)), [None]
-        ):
+        for packet in itertools.chain(self._from_key_frame(packets), [None]):
             # Broadcast packets are also flagged where two whole recordings meet.
             broken = packet is not None and packet.is_corrupt and not self._is_broadcast
             try:
-                frames = stream.codec_context.decode(packet)
+                frames = decoder.decode(packet)
             except av.FFmpegError:
                 frames, broken = [], True
             if started and (broken or any(frame.is_corrupt for frame in frames)):
                 stamp = packet.dts if packet is not None and self._latest else None
                 time = self._latest if stamp is None else float(stamp * self._tick - self._origin)
-                self._damage_times.append(max(time, 0.0))
+                self._damage.append((max(time, 0.0), ""))
             started = started or bool(frames)
             yield from frames
 
@@ -157,16 +172,26 @@ class VideoFile(Source):
             held.clear()
         yield from held
 
-    def _packets(
-        self, container: av.container.InputContainer, stream: av.VideoStream
-    ) -> Iterator[av.Packet]:
-        reach = Reach(container)
+    def _packets(self, demuxer: Demuxer, stream: av.VideoStream) -> Iterator[av.Packet]:
+        reach, holes = Reach(demuxer.container), Holes(self._format, stream, 1 / self.info.rate)
+
+        def note_losses() -> None:
+            while demuxer.losses:
+                self._damage.append((self._latest, demuxer.losses.pop(0)))
+
         try:
-            for packet in packets_of(container):
+            for packet in demuxer.packets():
                 reach.note(packet)
+                note_losses()
                 if packet.stream.index == stream.index:
                     self._clock.join(packet, 1 / self.info.rate)
+                piece = self._clock.shifts[-1], demuxer.shifts.get(stream.index)
+                if holes.follows_one(packet, piece):
+                    self._damage.append((self._latest, ""))
+                if packet.stream.index == stream.index:
                     yield packet
         except av.FFmpegError:
             self._is_cut_off = True
+        self._is_cut_off |= bool(demuxer.losses)
+        note_losses()
         self._is_cut_off |= reach.falls_short(stream, max(2.5 / float(self.info.rate), 0.05))

@@ -19,7 +19,7 @@ from ..models.motion import LAG, History
 from ..pictures.shrink import shrink_to_fit
 from ..progress import progress_bar
 from ..sources.base import Source
-from ..sources.folders import MEDIA_SUFFIXES, media_files
+from ..sources.folders import media_files
 from ..sources.opening import open_file
 from .job import Job
 
@@ -82,7 +82,7 @@ def load_gaze(folders: Sequence[Path], leave_out: Sequence[str], progress: bool)
 
 
 def load_unlabelled(folder: Path, progress: bool) -> Stimuli:
-    paths = media_files(folder, MEDIA_SUFFIXES, deep=True)
+    paths = media_files(folder, deep=True)
     sources = {f"{folder.resolve().name}/{p.relative_to(folder)}": open_file(p) for p in paths}
     loaded = {
         name: [Example(view) for view, _, _ in views]

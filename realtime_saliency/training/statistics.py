@@ -19,7 +19,7 @@ from ..pictures.planes import wrap
 from ..pictures.shrink import shrink_to_fit
 from ..pictures.stills import read_still
 from ..progress import progress_bar
-from ..sources.folders import STILL_SUFFIXES, media_files
+from ..sources.folders import media_files
 from .job import Job
 
 _log = logging.getLogger(__name__)
@@ -36,7 +36,9 @@ _SENSOR_NOISE = 0.5  # grey levels. Dithering gives grey or synthetic pictures a
 def train_statistics(job: Job) -> dict[str, Any]:
     model, folders, progress = job.model, job.data, job.progress
     random = np.random.default_rng(job.seed)
-    paths = [path for folder in folders for path in media_files(folder, STILL_SUFFIXES, deep=True)]
+    paths = [
+        path for folder in folders for path in media_files(folder, pictures_only=True, deep=True)
+    ]
     pictures = []
     for index in progress_bar(progress, "reading", random.permutation(len(paths))[:MAX_PICTURES]):
         pictures.append(shrink_to_fit(wrap(read_still(paths[index])), _SIDE))

@@ -45,6 +45,11 @@ class Drag:
                 self.corners = []
 
 
+def is_open() -> bool:
+    # On macOS the window has no close button, and one that is minimised counts as not visible.
+    return sys.platform == "darwin" or cv2.getWindowProperty(TITLE, cv2.WND_PROP_VISIBLE) >= 1
+
+
 def main() -> None:
     try:
         cv2.namedWindow(TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
@@ -69,7 +74,7 @@ def main() -> None:
             tell("key", chr(key & 0xFF).lower())
         if captured_at is not None:
             tell("shown", time.monotonic() - captured_at)
-        is_visible = cv2.getWindowProperty(TITLE, cv2.WND_PROP_VISIBLE) >= 1
+        is_visible = is_open()
         if was_visible and not is_visible:
             return None
         was_visible = is_visible

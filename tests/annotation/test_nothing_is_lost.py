@@ -1,7 +1,6 @@
 import errno
 import io
 import os
-import resource
 import signal
 import sys
 from contextlib import nullcontext
@@ -115,15 +114,16 @@ def test_overwriting_maps_drops_old_maps_and_keeps_other_files(clip):
     ]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_an_interruption_leaves_whole_partial_files(spawn, number):
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interruption_leaves_whole_partial_files(spawn, name):
     process = spawn(
         "annotate", "demo", "--fps", 2000, "-o", "out.mp4", "--points", "p.csv", "--maps", "m.npy"
     )
     media.wait_for(
         lambda: Path("p.partial.csv").exists() and Path("p.partial.csv").stat().st_size > 500
     )
-    process.send_signal(number)
+    process.send_signal(signal.Signals[name])
     _, err = process.communicate(timeout=60)
     assert process.returncode == 130 and "out.partial.mp4" in err and "Traceback" not in err
     assert names() == ["m.partial.npy", "out.partial.mp4", "p.partial.csv"]
@@ -132,6 +132,7 @@ def test_an_interruption_leaves_whole_partial_files(spawn, number):
 
 
 def test_a_full_disk_ends_with_its_cause(spawn):
+    resource = pytest.importorskip("resource", reason="Windows has no limit on a file's size")
     rs.annotate("demo", "warm.mp4", end=0.1)  # so that the limit meets no compiler
 
     def limit():

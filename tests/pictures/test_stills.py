@@ -15,7 +15,7 @@ from realtime_saliency.pictures.stills import (
     read_still,
     still_size,
 )
-from realtime_saliency.sources.folders import WRITTEN_STILL_SUFFIXES
+from realtime_saliency.sources.kinds import WRITTEN_STILL_SUFFIXES
 
 import scenes
 

@@ -1,14 +1,11 @@
 import threading
 import time
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import realtime_saliency as rs
-from realtime_saliency.libraries.opencv import cv2
 from realtime_saliency.sources.excerpt import excerpt
 from realtime_saliency.sources.opening import open_source
 
@@ -87,53 +84,3 @@ def test_a_password_reaches_no_message_and_no_file(camera, cli, mode):
     assert status == (0 if mode == "send" else 1) and (mode == "send" or "401" in err)
     written = b"".join(path.name.encode() + path.read_bytes() for path in Path().iterdir())
     assert b"hunter2" not in written + (out + err).encode()
-
-
-def test_a_file_behind_a_url_loses_no_frame():
-    media.write_video("clip.mkv", audio=["aac"])
-    with HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:
-        threading.Thread(target=partial(server.serve_forever, 0.02)).start()
-        try:
-            frames = list(rs.stream(f"http://127.0.0.1:{server.server_port}/clip.mkv", "pct"))
-        finally:
-            server.shutdown()
-    assert len(frames) == 30
-
-
-class FakeCapture:
-    """Grants MJPG, but only at 320x240."""
-
-    def __init__(self, number):
-        self.asked, self.released = {}, False
-        FakeCapture.latest = self
-
-    def isOpened(self):
-        return True
-
-    def set(self, name, value):
-        self.asked[name] = value
-
-    def get(self, name):
-        return {**self.asked, cv2.CAP_PROP_FRAME_WIDTH: 320, cv2.CAP_PROP_FRAME_HEIGHT: 240}[name]
-
-    def read(self):
-        time.sleep(0.02)
-        return True, scenes.square()
-
-    def release(self):
-        self.released = True
-
-
-def test_a_camera_is_asked_and_what_it_gives_is_reported(cli, monkeypatch):
-    monkeypatch.setattr(cv2, "VideoCapture", FakeCapture)
-    status, out, err = cli(
-        "live", "--size", "1280x720", "--fps", 60, "--no-window", "--seconds", 0.3, "--points", "-"
-    )
-    assert status == 0 and '"frame": 0' in out and "320x240 in MJPG" in err and "fps" in err
-    assert list(FakeCapture.latest.asked.values())[1:] == [1280, 720, 60]
-    assert FakeCapture.latest.released
-
-
-def test_no_camera_names_what_to_run_instead(cli):
-    status, _, err = cli("live", 99)
-    assert status == 1 and "no camera 99" in err and "live demo" in err

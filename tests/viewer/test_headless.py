@@ -1,6 +1,5 @@
 import json
 import os
-import signal
 import sys
 import time
 from pathlib import Path
@@ -45,7 +44,7 @@ def test_a_recording_is_playable_after_kill_9(spawn, suffix):
     )
     while json.loads(process.stdout.readline())["time"] < 2:
         pass
-    process.send_signal(signal.SIGKILL)
+    process.kill()
     process.wait()
     assert media.read_video(f"r.{suffix}")[0][-1] > 1
 

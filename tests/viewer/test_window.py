@@ -16,7 +16,8 @@ import media
 import scenes
 
 pytestmark = pytest.mark.skipif(
-    not (os.environ.get("CI") or (shutil.which("Xvfb") and shutil.which("xdotool"))),
+    sys.platform != "linux"
+    or not (os.environ.get("CI") or (shutil.which("Xvfb") and shutil.which("xdotool"))),
     reason="needs Xvfb and xdotool",
 )
 
