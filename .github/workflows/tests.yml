@@ -38,3 +38,5 @@ jobs:
       - run: python -m pip install -e ".[test]"
       - run: python -m realtime_saliency annotate demo
       - run: python -m pytest
+        env:
+          CI: ""  # Tests that need a browser or a virtual screen skip where there is none.

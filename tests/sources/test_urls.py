@@ -3,8 +3,10 @@
 import signal
 import threading
 import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from socketserver import BaseRequestHandler
 
 import numpy as np
 import pytest
@@ -231,10 +233,25 @@ def test_a_segments_certificate_is_verified_too(authority, annotate):
 
 
 def test_ffmpegs_own_protocols_verify_too(authority):
-    """RTSPS and RTMPS go through FFmpeg's tls protocol, which here meets an HTTPS server."""
-    with Files(authority=trustme.CA()) as stranger, pytest.raises(rs.InputError) as refusal:
-        list(rs.stream(stranger.url.replace("https", "tls"), "pct"))
-    assert "no answer" not in str(refusal.value)  # which it would be, after a handshake
+    """RTSPS and RTMPS go through FFmpeg's tls protocol, which here is simply sent a film."""
+
+    class Sender(BaseRequestHandler):
+        def handle(self):
+            with suppress(OSError):
+                self.request.sendall(Path("a.ts").read_bytes())
+                self.request.unwrap()
+
+    def format_from(issuer):
+        with Files(authority=issuer) as server:
+            server.RequestHandlerClass = Sender
+            url = server.url.replace("https", "tls")
+            with demuxer.Demuxer(url, {"analyzeduration": "500000"}) as opened:
+                return opened.format
+
+    film("a.ts")
+    assert format_from(authority) == "mpegts"
+    with pytest.raises(rs.InputError):
+        format_from(trustme.CA())
 
 
 def test_an_excerpt_of_a_url_is_the_files_own():
