@@ -128,3 +128,10 @@ def test_a_folder_holds_what_would_be_read_alone(cli):
     assert [path.stem for path in media_files(Path("in"), pictures_only=True)] == list("abc")
     status, _, err = cli("annotate", "in", "-o", "out", "--model", "pct", "--jobs", 1)
     assert status == 0 and "4 done" in err and "e.nef is a camera's raw file" in err
+
+
+def test_scanned_pages_of_different_sizes_are_all_annotated():
+    first, second = (Image.fromarray(scenes.square(size)) for size in [(320, 240), (240, 320)])
+    first.save("scan.tif", save_all=True, append_images=[second])
+    rs.annotate("scan.tif", model="pct")
+    assert len(media.read_video("scan.saliency.mp4")[0]) == 2
