@@ -68,6 +68,9 @@ class OutputFolder(OutputFile):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         whole = Path(os.path.realpath(path))
+        # Beside a mounted drive or a home folder, files cannot be made or cannot be moved in.
+        if os.path.ismount(whole) or (is_folder(whole) and not os.access(whole.parent, os.W_OK)):
+            whole /= "maps"
         self.partial = whole.with_name(whole.name + PARTIAL_MARK)
         self.lock_name = whole
 

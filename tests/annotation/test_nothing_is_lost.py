@@ -11,6 +11,7 @@ import pytest
 
 import realtime_saliency as rs
 from realtime_saliency.libraries.ffmpeg import av
+from realtime_saliency.outputs.atomic import OutputFolder, atomic_outputs
 
 import media
 import scenes
@@ -112,6 +113,21 @@ def test_overwriting_maps_drops_old_maps_and_keeps_other_files(clip):
         "000001.png",
         "notes.png",
     ]
+
+
+@pytest.mark.parametrize("cause", ["another drive", "a parent that is not ours"])
+def test_maps_need_nothing_outside_their_own_folder(monkeypatch, cause):
+    folder = Path("mounted/out").resolve()
+    folder.mkdir(parents=True)
+    if cause == "another drive":
+        monkeypatch.setattr(os.path, "ismount", lambda path: Path(path) == folder)
+    else:
+        monkeypatch.setattr(os, "access", lambda path, mode: Path(path) != folder.parent)
+    output = OutputFolder(folder)
+    with atomic_outputs([output], overwrite=False):
+        (output.begin() / "000000.png").write_text("a map")
+        assert list(folder.parent.iterdir()) == [folder]
+    assert [path.name for path in folder.iterdir()] == ["000000.png"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these")
