@@ -167,6 +167,7 @@ class _Reading(Wrapper):
                     if self._progress and self.count == 1:  # A bad input shows no bar.
                         bar = progress_bar(True, self._label, total=total, unit="frame")
                         stack.enter_context(bar)
+                        self._label += ", second pass"  # for a job that reads its input again
                     yield frame
                     if self._progress:
                         bar.update()

@@ -1,6 +1,7 @@
 """The crops file: writing a path, and reading one that a person has edited or typed."""
 
 from array import array
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from .shapes import Aspect, Box
 
 SUFFIX = ".csv"
 COLUMNS = ("frame", "time", "shot", *Box._fields)
+_SLACK = 0.25  # seconds by which a stated duration may be short
 
 
 def crops_output(path: PathLike) -> OutputFile:
@@ -69,10 +71,10 @@ class EditedCrops:
         order = np.lexsort((np.nan_to_num(frames), times))
         shots = _shot_numbers([table.texts("shot")[row] for row in order])
         self.path = CropPath(frames[order], times[order], shots, boxes[order])
-        sizes, counts = np.unique(boxes[:, 2:].round().astype(int), axis=0, return_counts=True)
-        self.aspect = aspect or Aspect.of(tuple(sizes[counts.argmax()].tolist()))
+        sizes = [(round(width), round(height)) for width, height in boxes[:, 2:].tolist()]
+        self.aspect = aspect or Aspect.of(Counter(sizes).most_common(1)[0][0])
         self._refuse(
-            np.array([not self.aspect.fits(*size) for size in boxes[:, 2:].tolist()]),
+            np.array([not self.aspect.fits(*size) for size in sizes]),
             f"would be stretched: the output's shape is {self.aspect}",
         )
 
@@ -80,6 +82,14 @@ class EditedCrops:
         corners, ends = self._boxes[:, :2], self._boxes[:, :2] + self._boxes[:, 2:]
         is_outside = np.minimum(corners, size - ends.round(2)).min(axis=1) < 0
         self._refuse(is_outside, f"reaches outside the picture: {name} is {size[0]}x{size[1]}")
+
+    def check_for_excerpt(self, duration: float | None) -> None:
+        """The whole input's crops would be applied from their start, to the wrong frames."""
+        if duration and (last := self.path.times[-1]) > duration + _SLACK:
+            raise InputError(
+                f"{self._table.path} runs to {last:g} s, and the excerpt lasts {duration:g} s. "
+                "Its times count from --start; if they are the whole input's, leave --start out"
+            )
 
     def _refuse(self, is_bad: NDArray[np.bool_], cause: str) -> None:
         if is_bad.any():

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ from ..outputs.atomic import OutputFile
 from ..pipeline import run
 from ..sinks.formats import Compression
 from ..sinks.pictures import picture_output, picture_sink
-from ..sources.base import Frames
+from ..sources.base import Source
 from ..sources.opening import SourceLike
 from .camera import Shot, operate
 from .cropping import Cropped
@@ -41,8 +41,12 @@ _MUCH_OUTSIDE = 0.5
 _NO_SALIENCY = Saliency(np.ones((1, 1), np.float32), ())  # A crop needs none, once it is planned.
 
 # People publish these files. A fixed quantiser bounds the error, whatever the picture holds.
-# With nothing to decide ahead, the encoder skips its look-ahead, which is a quarter of its work.
-_X264 = {"preset": "veryfast", "tune": "psnr", "x264-params": "b-adapt=0:scenecut=0:weightp=0"}
+# Without its look-ahead and its rarer partitions, x264 is a third faster, for a tenth more bytes.
+_X264 = {
+    "preset": "veryfast",
+    "tune": "psnr",
+    "x264-params": "b-adapt=0:scenecut=0:weightp=0:me=dia:partitions=p8x8,b8x8,i8x8",
+}
 COMPRESSION: dict[Quality, Compression] = {
     "low": Compression({**_X264, "qp": "26"}, {"crf": "32", "cpu-used": "8"}, 85),
     "normal": Compression({**_X264, "qp": "17"}, {"crf": "10", "cpu-used": "6"}, 97),
@@ -71,6 +75,11 @@ class Reframe(Job[Reframed]):
     size: Size | None = None
     quality: Quality = "normal"
     use_crops: PathLike | None = None
+
+    @classmethod
+    def from_options(cls, **options: Any) -> Self:
+        """The model's central prior is left out, since it hides a speaker at the side."""
+        return super().from_options(**{"center_bias": -1.0, **options})
 
     def __post_init__(self) -> None:
         check_choice("quality", self.quality, QUALITIES)
@@ -105,12 +114,14 @@ class Reframe(Job[Reframed]):
     def work(self, task: Task) -> Reframed:
         output = task.outputs["picture"].path
         if self._edited:
-            return Reframed(output, self._crop(task, iter(task.source), self._edited.path), ())
+            if self.settings.start:
+                self._edited.check_for_excerpt(task.source.info.duration)
+            return Reframed(output, self._crop(task.source, self._edited.path, task.outputs), ())
         survey = Survey(lag=self.settings.smoothing)
-        with surveyed(task, survey, output.parent) as frames:
+        with surveyed(task, survey, output.parent) as source:
             grid = 1 if task.source.info.still else 2  # 4:2:0 video has no odd sides.
             path, shots = operate(survey.footage(), self._aspect, grid)
-            boxes = self._crop(task, frames, path)
+            boxes = self._crop(source, path, task.outputs)
         _name_weak_shots(task, shots)
         return Reframed(output, boxes, shots)
 
@@ -125,18 +136,20 @@ class Reframe(Job[Reframed]):
             return None
         return EditedCrops(Path(self.use_crops), self._aspect if self.aspect else None)
 
-    def _crop(self, task: Task, frames: Frames, path: CropPath) -> NDArray[np.float64]:
+    def _crop(
+        self, source: Source, path: CropPath, files: dict[str, OutputFile]
+    ) -> NDArray[np.float64]:
         """Write the outputs, and return each frame's box."""
-        with closing(frames):
+        with closing(iter(source)) as frames:
             first = next(frames)
             if self._edited:
-                self._edited.check_inside(first.picture.size, task.source.info.name)
+                self._edited.check_inside(first.picture.size, source.info.name)
             cropped = Cropped(path, first.picture.size, self.size)
-            file, compression = task.outputs["picture"], COMPRESSION[self.quality]
-            crops = CropsSink(task.outputs.get("crops"), cropped.crop_of)
+            picture = picture_sink(files["picture"], source, cropped, COMPRESSION[self.quality])
+            crops = CropsSink(files.get("crops"), cropped.crop_of)
             numbered = enumerate(chain([first], frames))
             pairs = ((replace(frame, index=index), _NO_SALIENCY) for index, frame in numbered)
-            run(pairs, [picture_sink(file, task.source, cropped, compression), crops])
+            run(pairs, [picture, crops])
         return crops.boxes()
 
 

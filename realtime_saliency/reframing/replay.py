@@ -12,7 +12,8 @@ from ..outputs.atomic import OutputFile
 from ..pipeline import run
 from ..sinks.formats import Compression
 from ..sinks.renderers import Plain
-from ..sources.base import Frames, Source, Wrapper
+from ..sources.base import Source, Wrapper
+from ..sources.custom import Custom
 from ..sources.opening import open_file
 from .survey import Survey
 
@@ -22,36 +23,36 @@ _LOSSLESS = Compression({"preset": "ultrafast", "qp": "0"}, {}, 100)
 
 
 @contextmanager
-def surveyed(task: Task, survey: Survey, folder: Path) -> Iterator[Frames]:
-    """Give the whole input to the survey, and then lend its frames from the start.
+def surveyed(task: Task, survey: Survey, folder: Path) -> Iterator[Source]:
+    """Give the whole input to the survey, and then lend a source of the same frames and sound.
 
     An input that passes only once, such as a camera, is recorded meanwhile under `folder`.
     """
     if task.source.info.still:
-        [pair] = task.pairs()
-        survey.write(*pair)
-        yield (frame for frame in pair[:1])
+        [(frame, saliency)] = task.pairs()
+        survey.write(frame, saliency)
+        yield Custom([frame])
     elif _can_be_read_again(task.source):
         run(task.pairs(), [survey])
-        yield iter(task.source)
+        yield task.source
     else:
         with TemporaryDirectory(prefix=".reframe-", dir=folder) as scratch:
             yield from _recorded(task, survey, OutputFile(Path(scratch, "input.mov"), direct=True))
 
 
-def _recorded(task: Task, survey: Survey, file: OutputFile) -> Iterator[Frames]:
+def _recorded(task: Task, survey: Survey, file: OutputFile) -> Iterator[Source]:
     from ..sinks.video import VideoSink
 
     interrupt = None
     try:
-        run(task.pairs(), [VideoSink(file, task.source, Plain(), _LOSSLESS, live=True), survey])
+        run(task.pairs(), [VideoSink(file, task.source, Plain(), _LOSSLESS), survey])
     except KeyboardInterrupt as error:  # It is how a live input ends, and that cannot be had again.
         if not survey.has_begun:
             raise
         interrupt = error
         interrupts.put_off()
         _log.warning("Cropping what has arrived; interrupt again to stop")
-    yield iter(open_file(file.path))
+    yield open_file(file.path)
     if interrupt:
         raise interrupt
 

@@ -12,6 +12,7 @@ AspectLike: TypeAlias = str | float | tuple[float, float]
 _NUMBER = r"\s*(\d+(?:\.\d*)?|\.\d+)\s*"
 _RATIO = re.compile(rf"{_NUMBER}(?:[:x/]{_NUMBER})?", re.IGNORECASE)
 _USUAL = ((1, 1), (16, 9), (5, 4), (4, 3), (3, 2), (2, 1), (21, 9), (1.85, 1), (2.39, 1))
+_LARGEST_TERM = 32
 _ROUNDING = 2  # pixels by which a side may miss its exact length, since video's sides are even
 
 
@@ -40,7 +41,7 @@ class Aspect(NamedTuple):
     def parse(cls, given: AspectLike) -> Self:
         """From "9:16", "9x16", 2.39 or (9, 16)."""
         text = ":".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
-        match = _RATIO.fullmatch(text.replace(",", "."))
+        match = _RATIO.fullmatch(text.replace(",", ".") if ":" in text else text)
         width, height = map(float, match.groups("1")) if match else (0, 0)
         if not 0 < max(width, height) <= MAX_SIDE * min(width, height) < math.inf:
             raise OptionError(f"aspect must be W:H, such as 9:16 or 2.39:1; got {given!r}")
@@ -52,6 +53,7 @@ class Aspect(NamedTuple):
         usual = (cls(*each) for pair in _USUAL for each in (pair, pair[::-1]))
         nearest = min(usual, key=lambda each: abs(math.log(each.ratio * size[1] / size[0])))
         divisor = math.gcd(*size)
+        divisor = divisor if max(size) <= _LARGEST_TERM * divisor else 1  # 1200:628, not 300:157
         return nearest if nearest.fits(*size) else cls(size[0] // divisor, size[1] // divisor)
 
     def __str__(self) -> str:

@@ -1,5 +1,6 @@
 """The first reading of an input: its shots, and where attention lies in each. No frame is kept."""
 
+import math
 from array import array
 from collections import Counter
 from typing import NamedTuple
@@ -7,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core import Floats, Saliency, Size
+from ..core import Floats, Image, Saliency, Size
 from ..libraries.opencv import cv2
 from ..pictures.frame import Frame
+from ..pictures.shrink import shrink
 from ..sinks.base import Sink
 from .bars import Bars, Margins
 from .planner import STEP
@@ -17,6 +19,8 @@ from .shapes import Box
 
 _CELLS = 128  # along each side
 _LONGEST_FRAME = 1.0  # seconds; more would only make a slide show slow to plan
+_LONGEST_FLASH = 0.15  # seconds
+_LIKENESS = 0.3  # The picture has come back if it differs by this share of the cut's change.
 
 
 class Footage(NamedTuple):
@@ -29,6 +33,15 @@ class Footage(NamedTuple):
     size: Size  # of the whole picture
 
 
+class _Sighting(NamedTuple):
+    """What is kept of a frame until it is known which shot it is in."""
+
+    time: float
+    is_cut: bool
+    cells: Floats | None  # its map, if anything stands out
+    margins: Margins | None  # if its bars were looked for
+
+
 class Survey(Sink):
     """`lag` is how many seconds the maps trail the picture, as smoothed ones do."""
 
@@ -37,26 +50,16 @@ class Survey(Sink):
         self._lead = round(min(lag, _LONGEST_FRAME) / STEP)
         self._shots: list[_Notes] = []
         self._bars = Bars()
+        self._next_look = -math.inf
+        self._in_doubt: list[_Sighting] = []  # since a cut that may yet prove to be a flash
 
     @property
     def has_begun(self) -> bool:
         return bool(self._shots)
 
-    def _open(self, frame: Frame, saliency: Saliency) -> None:
-        self._size = frame.picture.size
-
-    def _write(self, frame: Frame, saliency: Saliency) -> None:
-        if saliency.is_cut or not self._shots:
-            if self._shots:
-                self._shots[-1].end_step()
-            self._shots.append(_Notes())
-        shot = self._shots[-1]
-        is_new_step = shot.add(frame.time, saliency)
-        if saliency.points and frame.picture.size == self._size and (is_new_step or not shot.votes):
-            shot.votes[self._bars.look(frame.picture)] += 1
-
     def footage(self) -> list[Footage]:
         """Each shot, once all is read. A blank one has the bars of the shot before it, or after."""
+        self._settle()
         self._shots[-1].end_step()
         votes = next((shot.votes for shot in self._shots if shot.votes), Counter([Margins()]))
         shots = []
@@ -70,6 +73,52 @@ class Survey(Sink):
             )
         return shots
 
+    def _open(self, frame: Frame, saliency: Saliency) -> None:
+        self._size = frame.picture.size
+        self._thumbnail = self._before = _thumbnail(frame)  # the latest, and before the last cut
+        self._change = 0.0
+        self._shots.append(_Notes())
+
+    def _write(self, frame: Frame, saliency: Saliency) -> None:
+        if self._in_doubt and frame.time - self._in_doubt[0].time > _LONGEST_FLASH:
+            self._settle()
+        is_cut = saliency.is_cut and bool(self._shots[-1].times)
+        cells = margins = None
+        if saliency.points:
+            cells = cv2.resize(saliency.map, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
+        if is_cut or self._in_doubt or frame.time >= self._next_look:
+            if saliency.points and frame.picture.size == self._size:
+                margins, self._next_look = self._bars.look(frame.picture), frame.time + STEP
+            is_cut = self._is_still_cut(is_cut, _thumbnail(frame))
+        self._in_doubt.append(_Sighting(frame.time, is_cut, cells, margins))
+        if not self._in_doubt[0].is_cut:
+            self._settle()
+
+    def _is_still_cut(self, is_cut: bool, thumbnail: Image) -> bool:
+        """If the picture from before a cut comes straight back, that was a flash, and no cut."""
+        if self._in_doubt:
+            if cv2.norm(thumbnail, self._before) < _LIKENESS * self._change:
+                self._in_doubt = [
+                    _Sighting(each.time, False, None, None) for each in self._in_doubt
+                ]
+                is_cut = False
+        elif is_cut:
+            self._before, self._change = self._thumbnail, cv2.norm(thumbnail, self._thumbnail)
+        self._thumbnail = thumbnail
+        return is_cut
+
+    def _settle(self) -> None:
+        for sighting in self._in_doubt:
+            if sighting.is_cut:
+                self._shots[-1].end_step()
+                self._shots.append(_Notes())
+            self._shots[-1].add(sighting)
+        self._in_doubt.clear()
+
+
+def _thumbnail(frame: Frame) -> Image:
+    return shrink(frame.picture, (16, 16))
+
 
 class _Notes:
     """One shot so far. The maps of a step are summed, and kept only as sums along each side."""
@@ -80,21 +129,19 @@ class _Notes:
         self.votes: Counter[Margins] = Counter()
         self._sum: Floats | None = None
 
-    def add(self, time: float, saliency: Saliency) -> bool:
-        """Note a frame, and return whether it starts a step."""
+    def add(self, seen: _Sighting) -> None:
         step = 0.0
         if self.times:
-            step = self.steps[-1] + min(max(time - self.times[-1], 0), _LONGEST_FRAME) / STEP
-        passed = int(step) - len(self.profiles)
-        if passed:
+            step = self.steps[-1] + min(max(seen.time - self.times[-1], 0), _LONGEST_FRAME) / STEP
+        if passed := int(step) - len(self.profiles):
             self.end_step()
             self.profiles += self.profiles[-1:] * (passed - 1)
-        self.times.append(time)
+        self.times.append(seen.time)
         self.steps.append(step)
-        if saliency.points:
-            cells = cv2.resize(saliency.map, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
-            self._sum = cells if self._sum is None else self._sum + cells
-        return bool(passed)
+        if seen.cells is not None:
+            self._sum = seen.cells if self._sum is None else self._sum + seen.cells
+        if seen.margins is not None:
+            self.votes[seen.margins] += 1
 
     def end_step(self) -> None:
         profiles = np.zeros((2, _CELLS), np.float32)

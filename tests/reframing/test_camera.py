@@ -77,6 +77,11 @@ def test_it_jumps_between_distant_speakers(right):
     assert path[[0, 100, 200]] == pytest.approx([160, right, 160], abs=8)
 
 
+def test_a_wide_crop_jumps_too():
+    boxes, _ = filmed(dialogue(4, 90, 550), 8, aspect=(1, 1))
+    assert np.flatnonzero(np.diff(boxes[:, 0])).tolist() == [99]
+
+
 @pytest.mark.parametrize("turn", [0.4, 1.0, 1.5, 2.5])
 def test_quick_exchanges_bring_neither_a_flurry_of_jumps_nor_a_drift(turn):
     path = middles(dialogue(turn), 15)
@@ -96,8 +101,8 @@ def test_with_nothing_to_see_it_takes_the_middle_or_waits_where_the_subject_will
 
 
 def test_a_shot_says_how_much_attention_was_left_out():
-    [shot] = filmed(lambda time: {100: 0.3, 320: 0.3, 540: 0.4}, 1)[1]
-    assert shot.outside == pytest.approx(0.6, abs=0.02)
+    [shot] = filmed(lambda time: {100: 1, 320: 1, 540: 1}, 1)[1]
+    assert shot.outside == pytest.approx(2 / 3, abs=0.02)
 
 
 @given(

@@ -116,6 +116,13 @@ def test_boxes_must_have_the_shape_that_was_asked_for(clip):
         rendered(HEADER + "0,0,0,120,120\n", aspect="9:16")
 
 
+def test_the_whole_inputs_crops_are_not_taken_for_an_excerpts(clip):
+    text = HEADER + "0,0,0,120,120\n0.4,100,0,120,120\n"
+    assert rendered(text, start=0.6).boxes[:, 0].tolist() == [0, 25, 50, 75, 100]
+    with pytest.raises(rs.InputError, match="count from --start"):
+        rendered(text + "1,0,0,120,120\n", start=0.6)
+
+
 def test_the_edited_file_is_never_replaced(clip):
     with pytest.raises(rs.OutputError, match="also an input"):
         rendered(text := HEADER + "0,0,0,120,120\n", crops="typed.csv")

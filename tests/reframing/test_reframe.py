@@ -70,7 +70,7 @@ def test_the_default_quality_is_visually_lossless_even_on_grain(output):
         ([], "photo.9x16.png", (135, 240)),
         (["--aspect", "1:1"], "photo.1x1.png", (240, 240)),
         (["--aspect", "4X3"], "photo.4x3.png", (320, 240)),
-        (["--aspect", "3,2"], "photo.3.2x1.png", (320, 100)),
+        (["--aspect", "3,2:1"], "photo.3.2x1.png", (320, 100)),
         (["--size", "90x160"], "photo.9x16.png", (90, 160)),
         (["--size", "600x200"], "photo.3x1.png", (600, 200)),
     ],
@@ -93,6 +93,7 @@ def test_a_photograph_keeps_its_own_pixels():
     ("flags", "cause"),
     [
         (["--aspect", "tall"], "such as 9:16"),
+        (["--aspect", "9,16"], "such as 9:16"),
         (["--aspect", "9:0"], "such as 9:16"),
         (["--aspect", "1:1", "--size", "90x160"], "nothing is stretched"),
         (["--crops", "crops.txt"], ".csv"),
@@ -131,6 +132,16 @@ def test_each_shot_has_its_own_bars_and_the_largest_crop_sets_the_size():
     assert result.boxes[:, 3].tolist() == [160] * 7 + [240] * 7
     for image in media.read_video("out.mp4")[1]:
         assert image.shape == (240, 136, 3) and red_middle(image)[0] == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("frames", [1, 3])
+def test_a_flash_is_no_cut(frames):
+    before, after = (scenes.square(at=(x, 0.25)) for x in (0.6, 0.61))
+    flash = 255 - scenes.texture(0) // 4
+    media.write_video("in.mp4", [before] * 9 + [flash] * frames + [after] * 9 + [flash] * 2)
+    result = rs.reframe("in.mp4", "out.mp4", "pct")
+    assert [round(30 * shot.start) for shot in result.shots] == [0, 18 + frames]
+    assert np.ptp(result.boxes[:-2, 0]) == 0
 
 
 def test_the_summary_names_only_the_shots_that_lose_much(cli):
