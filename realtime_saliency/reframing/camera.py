@@ -17,6 +17,7 @@ _MOST_POSITIONS = 256  # for a panorama
 _DISTANCES, _WORTH = (0.0, 0.35, 0.65, 0.85, 1.05), (1.0, 0.97, 0.85, 0.45, 0.0)
 _SHARPNESS = 1.5  # With no central prior, a map's tails hold more than people's gaze does.
 _MIDDLE = 1e-3  # settles ties
+_LOYALTY, _LOYAL_FOR = 0.05, 4.0  # what staying put over a cut is worth, and for how many seconds
 _EASE = 1.0  # seconds that a change of speed takes
 _SAMPLES = 16  # of an eased path, in each step
 
@@ -33,9 +34,10 @@ class Shot:
 
 def operate(footage: list[Footage], aspect: Aspect, grid: int) -> tuple[CropPath, tuple[Shot, ...]]:
     """Plan every shot. A crop's sides, and its corner when at rest, are multiples of `grid`."""
-    boxes, shots = [], []
+    boxes: list[NDArray[np.float64]] = []
+    shots = []
     for number, each in enumerate(footage, 1):
-        own, outside = _follow(each, aspect, grid)
+        own, outside = _follow(each, aspect, grid, boxes[-1][-1] if each.same_view else None)
         boxes.append(own.round(2))
         shots.append(Shot(number, float(each.times[0]), float(each.times[-1]), outside))
     times = np.concatenate([each.times for each in footage])
@@ -43,8 +45,13 @@ def operate(footage: list[Footage], aspect: Aspect, grid: int) -> tuple[CropPath
     return CropPath(np.arange(len(times)), times, numbers, np.concatenate(boxes)), tuple(shots)
 
 
-def _follow(shot: Footage, aspect: Aspect, grid: int) -> tuple[NDArray[np.float64], float]:
-    """A box for each frame, and the share of attention outside them."""
+def _follow(
+    shot: Footage, aspect: Aspect, grid: int, before: NDArray[np.float64] | None
+) -> tuple[NDArray[np.float64], float]:
+    """A box for each frame, and the share of attention outside them.
+
+    `before` is the last box of the shot before, if a small hop from there would show.
+    """
     area = _on_grid(shot.area, grid)
     size = aspect.largest_in(area, grid)
     axis = int(size[0] == area.width)  # The largest crop has room to move along one axis only.
@@ -57,6 +64,8 @@ def _follow(shot: Footage, aspect: Aspect, grid: int) -> tuple[NDArray[np.float6
 
     framing = attention @ _worth(edges, corners + length / 2, length).T
     framing += _MIDDLE * (1 - np.linspace(-1, 1, count, dtype=np.float32) ** 2)
+    if before is not None:
+        framing[: round(_LOYAL_FOR / STEP), np.abs(corners - before[axis]).argmin()] += _LOYALTY
     takes = plan(framing, room / length / max(count - 1, 1))
 
     boxes = np.tile(np.array([area.x, area.y, *size], np.float64), (len(shot.steps), 1))

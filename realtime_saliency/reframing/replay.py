@@ -46,6 +46,7 @@ def _recorded(task: Task, survey: Survey, file: OutputFile) -> Iterator[Source]:
     interrupt = None
     try:
         run(task.pairs(), [VideoSink(file, task.source, Plain(), _LOSSLESS), survey])
+        interrupts.check()
     except KeyboardInterrupt as error:  # It is how a live input ends, and that cannot be had again.
         if not survey.has_begun:
             raise

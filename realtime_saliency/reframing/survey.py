@@ -19,6 +19,7 @@ from .shapes import Box
 
 _CELLS = 128  # along each side
 _LONGEST_FRAME = 1.0  # seconds; more would only make a slide show slow to plan
+_NOISE = 2  # levels
 _LONGEST_FLASH = 0.15  # seconds
 _LIKENESS = 0.3  # The picture has come back if it differs by this share of the cut's change.
 
@@ -31,6 +32,7 @@ class Footage(NamedTuple):
     attention: Floats  # steps x (across, down) x cells; each sums to 1, or 0 if nothing stands out
     area: Box  # inside any bars
     size: Size  # of the whole picture
+    same_view: bool = False  # Most of the picture outlasted the cut, as when only an inset changes.
 
 
 class _Sighting(NamedTuple):
@@ -40,6 +42,7 @@ class _Sighting(NamedTuple):
     is_cut: bool
     cells: Floats | None  # its map, if anything stands out
     margins: Margins | None  # if its bars were looked for
+    same_view: bool = False
 
 
 class Survey(Sink):
@@ -68,9 +71,8 @@ class Survey(Sink):
             area = self._bars.inside(votes.most_common(1)[0][0], self._size)
             ahead = np.minimum(np.arange(len(shot.profiles)) + self._lead, len(shot.profiles) - 1)
             attention = np.array(shot.profiles)[ahead]
-            shots.append(
-                Footage(np.array(shot.times), np.array(shot.steps), attention, area, self._size)
-            )
+            times, steps = np.array(shot.times), np.array(shot.steps)
+            shots.append(Footage(times, steps, attention, area, self._size, shot.same_view))
         return shots
 
     def _open(self, frame: Frame, saliency: Saliency) -> None:
@@ -83,14 +85,18 @@ class Survey(Sink):
         if self._in_doubt and frame.time - self._in_doubt[0].time > _LONGEST_FLASH:
             self._settle()
         is_cut = saliency.is_cut and bool(self._shots[-1].times)
-        cells = margins = None
+        cells, margins, same_view = None, None, False
         if saliency.points:
             cells = cv2.resize(saliency.map, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
         if is_cut or self._in_doubt or frame.time >= self._next_look:
             if saliency.points and frame.picture.size == self._size:
                 margins, self._next_look = self._bars.look(frame.picture), frame.time + STEP
-            is_cut = self._is_still_cut(is_cut, _thumbnail(frame))
-        self._in_doubt.append(_Sighting(frame.time, is_cut, cells, margins))
+            thumbnail = _thumbnail(frame)
+            same_view = bool(
+                is_cut and np.median(cv2.absdiff(thumbnail, self._thumbnail)) <= _NOISE
+            )
+            is_cut = self._is_still_cut(is_cut, thumbnail)
+        self._in_doubt.append(_Sighting(frame.time, is_cut, cells, margins, same_view))
         if not self._in_doubt[0].is_cut:
             self._settle()
 
@@ -111,7 +117,7 @@ class Survey(Sink):
         for sighting in self._in_doubt:
             if sighting.is_cut:
                 self._shots[-1].end_step()
-                self._shots.append(_Notes())
+                self._shots.append(_Notes(sighting.same_view))
             self._shots[-1].add(sighting)
         self._in_doubt.clear()
 
@@ -123,7 +129,8 @@ def _thumbnail(frame: Frame) -> Image:
 class _Notes:
     """One shot so far. The maps of a step are summed, and kept only as sums along each side."""
 
-    def __init__(self) -> None:
+    def __init__(self, same_view: bool = False) -> None:
+        self.same_view = same_view
         self.times, self.steps = array("d"), array("d")
         self.profiles: list[Floats] = []
         self.votes: Counter[Margins] = Counter()

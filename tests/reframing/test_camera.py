@@ -57,6 +57,10 @@ def test_it_makes_up_for_maps_that_trail_the_picture():
     assert late == pytest.approx(middles(lambda time: {walk(time): 1}, 10), abs=4)
 
 
+def test_a_cut_that_leaves_the_view_as_it_was_brings_no_small_hop():
+    assert np.ptp(middles(lambda time: {300 if time < 1 else 316: 1}, 3, cuts=[25])) == 0
+
+
 def test_it_starts_afresh_exactly_at_a_cut():
     boxes, shots = filmed(lambda time: {300 if time < 33 / 25 else 350: 1}, 2, cuts=[33])
     assert np.flatnonzero(np.diff(boxes[:, 0])).tolist() == [32]

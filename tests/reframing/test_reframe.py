@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import realtime_saliency as rs
+from realtime_saliency import interrupts
 from realtime_saliency.libraries.ffmpeg import av
 from realtime_saliency.libraries.opencv import cv2
 
@@ -188,7 +189,7 @@ def test_frames_that_pass_only_once_are_planned_whole_too():
 
 
 def test_an_interrupted_live_input_is_not_lost():
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt), interrupts.deferred():
         rs.reframe(own_frames(9, lambda: signal.raise_signal(signal.SIGINT)), "out.mp4", "pct")
     assert names() == ["out.partial.mp4"] and len(media.read_video("out.partial.mp4")[0]) == 9
 
