@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, fields
 from numbers import Real
 from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from ..options import DEFAULT_SMOOTHING, FILE_OPTIONS, PredictorOptions
 from ..outputs.marks import digest, digest_of_files
 from ..predictor.predictor import Predictor
 from ..sources.excerpt import checked_span
+
+_DEEPEST = 40  # levels of a model object's attributes; each of a network's modules adds two
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def files_read_by(options: object) -> list[Path]:
 
 
 def digest_of_options(options: object) -> str:
-    return digest(repr([(name, _essence(value)) for name, value in _values(options)]).encode())
+    return digest(repr([(name, _essence(each, {})) for name, each in _values(options)]).encode())
 
 
 def _values(options: Any) -> Iterator[tuple[str, object]]:
@@ -67,16 +70,26 @@ def _values(options: Any) -> Iterator[tuple[str, object]]:
         yield from _values(value) if isinstance(value, Settings) else [(name, value)]
 
 
-def _essence(value: Any, depth: int = 4) -> object:
-    """The same in every process for the same option: contents, and never an address."""
+def _essence(value: Any, seen: dict[int, object], depth: int = _DEEPEST) -> object:
+    """The same in every process for the same option: contents, and never an address.
+
+    An object in `seen` is described only once, which also ends a cycle.
+    """
     if isinstance(value, Path):
         return digest_of_files([value]) if value.is_file() else str(value)
-    if value is None or isinstance(value, str | Real):
+    if value is None or isinstance(value, str | bytes | Real):
         return float(value) if isinstance(value, Real) else value
+    if isinstance(value, type | ModuleType | FunctionType):
+        return value.__name__
+    if hasattr(type(value), "detach") and hasattr(value, "cpu"):  # torch's tensor
+        value = value.detach().cpu().float().numpy()
     if isinstance(value, np.ndarray) or hasattr(value, "__array_interface__"):
         return np.shape(value), digest(np.asarray(value).tobytes())
     if isinstance(value, tuple | list):
-        return [_essence(each, depth - 1) for each in value if depth]
+        return [_essence(each, seen, depth - 1) for each in value if depth]
     parts = value if isinstance(value, dict) else getattr(value, "__dict__", {})
-    described = {str(key): _essence(each, depth - 1) for key, each in parts.items() if depth}
+    if id(value) in seen or not (depth and parts):
+        return type(value).__qualname__
+    seen[id(value)] = value
+    described = {str(key): _essence(each, seen, depth - 1) for key, each in parts.items()}
     return type(value).__qualname__, described

@@ -3,12 +3,14 @@
 import os
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import PIL.Image
 import pytest
 
 import realtime_saliency as rs
+from realtime_saliency.jobs.settings import Settings, digest_of_options
 from realtime_saliency.libraries.opencv import cv2
 from realtime_saliency.outputs.marks import read_mark
 
@@ -86,6 +88,22 @@ def test_a_model_object_counts_by_its_attributes():
     red = Channel(2)
     statuses = [again(model=model)[0] for model in (red, red, Channel(2), Channel(0))]
     assert statuses == ["done", "skipped", "skipped", "failed"]
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_a_model_object_counts_by_weights_deep_inside_it(library):
+    def model(weight):
+        if library == "numpy":
+            network = {"blocks": [{"layers": [{"weight": np.full(3, weight)}]}]}
+        else:
+            nn = pytest.importorskip("torch.nn")
+            network = nn.Sequential(nn.Sequential(nn.Linear(1, 1, bias=False)))
+            nn.init.constant_(network[0][0].weight, weight)
+        owner = SimpleNamespace(network=network, dtype=np.float32)
+        owner.itself = owner
+        return digest_of_options(Settings(owner))
+
+    assert model(1.0) == model(1.0) != model(2.0)
 
 
 @pytest.mark.parametrize("share", [0, 0.5])
