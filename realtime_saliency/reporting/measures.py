@@ -111,9 +111,11 @@ def _disjoint(boxes: Sequence[Region]) -> list[_Rectangle]:
     """The union of boxes, cut into bands, so that an overlap counts once."""
     rectangles, boxes = [], sorted(boxes, key=lambda box: box.x)
     for top, bottom in pairwise(sorted({y for box in boxes for y in (box.y, box.y + box.height)})):
-        reached = 0.0
-        for box in boxes:
-            if box.y <= top and bottom <= box.y + box.height and box.x + box.width > reached:
-                rectangles.append(_Rectangle(max(box.x, reached), top, box.x + box.width, bottom))
-                reached = box.x + box.width
+        runs: list[list[float]] = []
+        for box in (box for box in boxes if box.y <= top and bottom <= box.y + box.height):
+            if runs and box.x <= runs[-1][1]:
+                runs[-1][1] = max(runs[-1][1], box.x + box.width)
+            else:
+                runs.append([box.x, box.x + box.width])
+        rectangles += [_Rectangle(left, top, right, bottom) for left, right in runs]
     return rectangles

@@ -1,6 +1,6 @@
 // The boxes on the picture: drawing, moving and sizing them by mouse, touch or keyboard.
 
-import { childFor, clamp, fill, fromTemplate, reconcile } from "./dom.js";
+import { childFor, clamp, fill, fromTemplate, notify, reconcile } from "./dom.js";
 import { spanOf } from "./measures.js";
 import { colourOf, remove } from "./state.js";
 import { percent } from "./text.js";
@@ -83,6 +83,7 @@ function pixelAt(input, { clientX, clientY }) {
 function addBox(input, place) {
   const box = { name: input.freshName(), ...place, start: null, end: null };
   input.boxes = [...input.boxes, box];
+  notify(""); // An Undo still on offer would take this box away too.
   return box;
 }
 

@@ -58,7 +58,7 @@ function contestTable([name, entries]) {
     fill(row, {
       th: input.name,
       ".share": percent(numbers.share),
-      ".verdict": verdict ? `${signedPoints(difference)}: ${words}` : "the one compared with",
+      ".verdict": verdict ? `${signedPoints(difference)}: ${words}` : "the reference",
     });
   }
   return table;

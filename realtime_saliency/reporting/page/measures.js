@@ -69,12 +69,10 @@ function disjoint(boxes) {
   const rectangles = [];
   boxes.sort((a, b) => a.x - b.x);
   for (const [top, bottom] of intervals(boxes.flatMap((box) => [box.y, box.y + box.height]))) {
-    let reached = 0;
-    for (const { x, y, width, height } of boxes) {
-      if (y <= top && bottom <= y + height && x + width > reached) {
-        rectangles.push({ left: Math.max(x, reached), top, right: x + width, bottom });
-        reached = x + width;
-      }
+    for (const { x, width } of boxes.filter(({ y, height }) => y <= top && bottom <= y + height)) {
+      const last = rectangles.at(-1);
+      if (last?.top === top && x <= last.right) last.right = Math.max(last.right, x + width);
+      else rectangles.push({ left: x, top, right: x + width, bottom });
     }
   }
   return rectangles;

@@ -50,6 +50,14 @@ function addPlayer(input) {
   button.addEventListener("click", () => (video.paused ? video.play() : video.pause()));
   slider.addEventListener("input", () => seek(slider.valueAsNumber));
   input.addEventListener("seek", (event) => seek(event.detail));
+  // The slider is for the keyboard alone, since on some phones a tap does not move one.
+  const timeline = input.find(".timeline");
+  const scrub = ({ clientX }) => {
+    const { left, width } = timeline.getBoundingClientRect();
+    seek((input.duration * (clientX - left)) / width);
+  };
+  timeline.addEventListener("click", scrub);
+  timeline.addEventListener("pointermove", (event) => event.buttons === 1 && scrub(event));
   for (const shot of input.element.querySelectorAll(".shot")) {
     shot.addEventListener("click", () => {
       seek(Number(shot.dataset.time));
