@@ -3,11 +3,16 @@
 import logging
 import math
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..core import PathLike, Size
 from ..errors import InputError, OptionError
@@ -125,10 +130,19 @@ def read_regions(path: Path) -> list[Region]:
     columns = [*map(table.pixels, _BOX), table.seconds("start"), table.seconds("end")]
     names, inputs, regions = table.texts("name"), table.texts("input"), []
     for row, (x, y, width, height, *times) in enumerate(zip(*columns, strict=True)):
+        is_rule = not names[row].strip("-") and np.isnan([x, y, width, height]).all()
+        if is_rule or (row == len(table) - 1 and _is_row_of_totals(names[row], columns[:4])):
+            continue
         start, end = (None if math.isnan(time) else time for time in times)
         fields = names[row], x, y, width, height, start, end, inputs[row] or None
         regions.append(Region(*fields, origin=str(table.error(row, ""))))
     return regions
+
+
+def _is_row_of_totals(name: str, columns: Sequence[NDArray[np.float64]]) -> bool:
+    """A checkout page may well have a region called Total, so the sums must hold too."""
+    are_sums = (np.isclose(np.nansum(column[:-1]), column[-1]) for column in columns)
+    return bool(re.search("total|sum", name, re.IGNORECASE)) and all(are_sums)
 
 
 def regions_by_input(regions: Sequence[Region], paths: Sequence[Path]) -> dict[Path, list[Region]]:
@@ -156,9 +170,7 @@ def regions_by_input(regions: Sequence[Region], paths: Sequence[Path]) -> dict[P
 def short_names(paths: Sequence[Path]) -> list[str]:
     """Each file's name, with only as many of its folders as tell it from the others."""
     tails = [_tails(path) for path in paths]
-    counts: dict[str, int] = {}
-    for tail in (tail for own in tails for tail in own):
-        counts[tail] = counts.get(tail, 0) + 1
+    counts = Counter(tail for own in tails for tail in own)
     return [next((tail for tail in own if counts[tail] == 1), own[-1]) for own in tails]
 
 

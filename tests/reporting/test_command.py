@@ -6,6 +6,7 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -69,7 +70,8 @@ def test_the_copy_is_small_silent_and_as_long_as_the_video(spot):
     times, frames = media.read_video("copy.mp4")
     assert times == approx([n / 30 for n in range(16)])
     assert (frames[0].shape, media.read_sound("copy.mp4")) == ((360, 640, 3), [])
-    assert frames[0][150, 175, 2] > frames[0][150, 175, 1] + 20  # heat, beside the white spot
+    around_the_spot = frames[0][120:180, 120:180].astype(int)
+    assert np.ptp(around_the_spot, axis=2).mean() > 20  # Only the heat has colour.
 
 
 def test_a_bad_file_is_named_and_the_rest_are_reported(report, versions):
@@ -152,6 +154,12 @@ def test_regions_as_a_spreadsheet_saves_them():
     text = "Spring advert\n\nEnd (ms);Name;X;Y;Width;Height;Note\n1500;Café;10,5;20;30;40;new\n;;\n"
     Path("regions.csv").write_text(text, encoding="cp1252", newline="\r\n")
     assert read_regions(Path("regions.csv")) == [rs.Region("Café", 10.5, 20, 30, 40, end=1.5)]
+
+
+@pytest.mark.parametrize(("last", "names"), [("Total,3,3,30,30", "ab"), ("Total,3,3,9,9", "abT")])
+def test_a_rule_or_a_row_of_sums_is_no_region(last, names):
+    _, path = regions_file(f",-,-,-,-\na,1,1,10,10\nb,2,2,20,20\n{last}\n")
+    assert "".join(each.name[0] for each in read_regions(Path(path))) == names
 
 
 def test_too_many_inputs_are_refused_before_any_work(report, versions, monkeypatch):
