@@ -9,8 +9,17 @@ from ..options import DEFAULT_SMOOTHING
 Verdict: TypeAlias = Literal["more", "less", "too close to tell", "error not measured", "blank"]
 
 # The mean error of a share on photographs and on video, as benchmarks/shares.py prints it.
-MEAN_ERRORS = {
+MEAN_ERRORS: dict[str, tuple[float, float | None]] = {
     "fused": (0.052, 0.068),
+    "pct": (0.096, None),
+    "pct-gray": (0.098, None),
+    "pct-motion": (0.096, None),
+    "pulsed-pca": (0.099, None),
+    "sun-dog": (0.101, None),
+    "sun-ica": (0.104, None),
+    "sr": (0.100, None),
+    "pft": (0.100, None),
+    "pqft": (0.096, None),
 }
 
 
@@ -44,16 +53,15 @@ class Accuracy:
         opening = f"These are predictions by {self._subject()}, not recordings of people's eyes."
         if self.photographs is None:
             return f"{opening} Its error has not been measured, so no difference is called real."
-        on_video = (
-            " (on video with this smoothing, it has not been measured)"
-            if self.video is None
-            else f" and {100 * self.video:.1f} on video"
-        )
+        if self.video is None:
+            on_video, measured_on = "", "photographs, not on video or web pages"
+        else:
+            on_video = f" and {100 * self.video:.1f} on video"
+            measured_on = "photographs and video, not on web pages"
         return (
             f"{opening} Against eye tracking, its share for a ninth of a picture is off by "
             f"{100 * self.photographs:.1f} points on average on photographs{on_video}, so a "
-            "smaller difference is too close to tell. That was measured on photographs and video, "
-            "not on web pages."
+            f"smaller difference is too close to tell. That was measured on {measured_on}."
         )
 
     def _subject(self) -> str:
