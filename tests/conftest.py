@@ -29,7 +29,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_thread_is_left_hanging():
     yield
-    ours = ("decode", "encode", "feed", "window", "batch")
+    ours = ("decode", "encode", "feed", "window", "batch", "model")
     assert [each.name for each in threading.enumerate() if each.name.startswith(ours)] == []
 
 

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE|FOLDER", help="default: NAME.saliency.EXT, here")
     add("--maps", metavar="FILE|FOLDER", help=shared.MAPS_HELP)
     add("--quality", choices=QUALITIES, help="speed against size and fidelity (default: normal)")
-    jobs.add_job_flags(parser)
+    jobs.add_job_flags(parser, repeatable_model=True)
     shared.add_points_flags(parser)
     shared.add_drawing_flags(parser)
 
@@ -23,4 +23,4 @@ def run(**options: Any) -> shared.Status:
 
     if options.get("view") == "heatmap" and "opacity" in options:
         raise OptionError("the heatmap view has no picture to show through; leave --opacity out")
-    return jobs.run_job(Annotate, **options)
+    return jobs.run_job(Annotate, model=options.pop("models", None), **options)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 
 
-def add_job_flags(parser: argparse.ArgumentParser) -> None:
+def add_job_flags(parser: argparse.ArgumentParser, repeatable_model: bool = False) -> None:
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help="videos, images, folders, a URL, or demo")
     add = parser.add_argument_group("reading and batches").add_argument
@@ -34,7 +34,7 @@ def add_job_flags(parser: argparse.ArgumentParser) -> None:
     add("--recursive", action="store_true", help="go into subfolders, and keep their tree")
     add("--jobs", type=int, metavar="N", help="how many files to work on at once")
     shared.add_overwrite_flag(parser)
-    shared.add_model_flags(parser)
+    shared.add_model_flags(parser, repeatable_model)
 
 
 def run_job(

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seconds", type=float, metavar="S", help="stop after this long")
     add("--no-window", dest="window", action="store_false", help="run without a display")
     shared.add_overwrite_flag(parser)
-    shared.add_model_flags(parser)
+    shared.add_model_flags(parser, repeatable=True)
     shared.add_points_flags(parser)
     shared.add_drawing_flags(parser)
 
@@ -29,5 +29,5 @@ def run(**options: Any) -> shared.Status:
         raise OptionError(
             f"with no window or recording nothing is drawn; leave --{min(unused)} out"
         )
-    live(**options)
+    live(model=options.pop("models", None), **options)
     return shared.Status.DONE

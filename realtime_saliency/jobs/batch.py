@@ -16,7 +16,7 @@ from ..errors import InputError, OptionError, OutputError, SaliencyError, check_
 from ..options import MAX_JOBS
 from ..outputs.atomic import OutputFile, check_apart
 from ..outputs.marks import Mark, digest_of_files, read_mark
-from ..predictor.predictor import Predictor
+from ..pipeline import Analyser
 from ..progress import progress_bar
 from ..sources.base import Source
 from ..sources.folders import is_folder
@@ -44,7 +44,7 @@ class Batch(Generic[Result]):
         self.files_read = [*filter(None, (item.path for item in self.inputs)), *files_read_by(job)]
         usable = (item for item in self.inputs if not item.trouble)
         check_apart((file for i in usable for file in job.outputs(i).values()), self.files_read)
-        self._predictor = job.settings.predictor(copy_model=True) if job.needs_model else None
+        self._predictor = job.predictor(copy_model=True) if job.needs_model else None
         self._worker = _Worker(job, digest_of_options(job), uuid.uuid4().hex)
 
     def run(
@@ -145,9 +145,9 @@ class _Worker(Generic[Result]):
             return mark
         raise OutputError(f"{path} {cause}; use another folder, or --overwrite")
 
-    def _predictor(self) -> Predictor | None:
+    def _predictor(self) -> Analyser | None:
         if self.job.needs_model and getattr(_loaded, "batch", None) != self.batch:
-            _loaded.predictor = self.job.settings.predictor(copy_model=True)
+            _loaded.predictor = self.job.predictor(copy_model=True)
             _loaded.batch = self.batch
         return getattr(_loaded, "predictor", None)
 

@@ -11,8 +11,7 @@ from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 from ..errors import InputEndedEarly, writing
 from ..outputs.atomic import OutputFile, atomic_outputs
 from ..outputs.marks import Mark, digest_of_files, write_mark
-from ..pipeline import Pairs, analysed
-from ..predictor.predictor import Predictor
+from ..pipeline import Analyser, Pairs, analysed
 from ..progress import progress_bar
 from ..sources.base import Frames, Sound, Source, Wrapper
 from ..sources.excerpt import excerpt
@@ -58,6 +57,9 @@ class Job(ABC, Generic[Result]):
         """
         return None
 
+    def predictor(self, copy_model: bool = False) -> Analyser:
+        return self.settings.predictor(copy_model)
+
     @property
     def needs_model(self) -> bool:
         return True
@@ -80,7 +82,7 @@ class Task:
     input: Input
     source: Source
     outputs: dict[str, OutputFile]
-    predictor: Predictor | None
+    predictor: Analyser | None
 
     def pairs(self) -> Pairs:
         assert self.predictor, "this job said that it needs no model"
@@ -103,7 +105,7 @@ class Outcome(Generic[Result]):
 
 def run_one(job: Job[Result], source: SourceLike, progress: bool = False) -> Outcome[Result]:
     """Run a job on any source. A failure is raised, and an input that ends early is an outcome."""
-    predictor = job.settings.predictor() if job.needs_model else None
+    predictor = job.predictor() if job.needs_model else None
     options = digest_of_options(job)
     opened = open_source(source, fps=job.settings.fps, every_frame=True)
     item = lone_input(source, opened.info.still)
@@ -117,7 +119,7 @@ def carry_out(
     job: Job[Result],
     item: Input,
     opened: Source,
-    predictor: Predictor | None,
+    predictor: Analyser | None,
     options: str,
     overwrite: bool,
     progress: bool = False,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -48,10 +48,16 @@ class Settings:
         if self.model is None and self.weights is None and self.target is None:
             own["model"] = DEFAULT_MODEL
 
+    @property
+    def predictor_options(self) -> PredictorOptions:
+        names = PredictorOptions.__annotations__
+        return cast(PredictorOptions, {name: getattr(self, name) for name in names})
+
     def predictor(self, copy_model: bool = False) -> Predictor:
         """A model object keeps the state of one stream, so each of a batch's workers copies it."""
-        options = {name: getattr(self, name) for name in PredictorOptions.__annotations__}
-        return Predictor(deepcopy(self.model) if copy_model else self.model, **options)
+        return Predictor(
+            deepcopy(self.model) if copy_model else self.model, **self.predictor_options
+        )
 
 
 def files_read_by(options: object) -> list[Path]:

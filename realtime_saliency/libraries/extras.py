@@ -4,6 +4,12 @@ import importlib.util
 
 from ..errors import SaliencyError
 
+MODEL_EXTRAS = {"dino": ("torch", "transformers", "huggingface_hub")}  # and their modules
+
+
+def has_extra(extra: str) -> bool:
+    return all(map(importlib.util.find_spec, MODEL_EXTRAS[extra]))
+
 
 def require_extra(extra: str, *modules: str) -> None:
     for module in modules:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..core import Floats, Image, PathLike
-from ..libraries.extras import require_extra
+from ..libraries.extras import MODEL_EXTRAS, require_extra
 from .cues import Cues, cues_of
 from .gaze import GazeModel, View
 from .readouts import DinoReadout
@@ -51,7 +51,7 @@ def cues_for(features: Floats, view: View) -> Cues:
 
 
 def load_backbone(folder: PathLike | None) -> Describe:
-    require_extra("dino", "torch", "transformers", "huggingface_hub")
+    require_extra("dino", *MODEL_EXTRAS["dino"])
     from .dinov2 import Dinov2, load
 
     return Dinov2(load(None if folder is None else Path(folder).resolve()))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..core import Image, PathLike, SaliencyModel
 from ..errors import OptionError, check_choice
+from ..libraries.extras import has_extra
 from .weights import model_of
 
 
@@ -79,6 +80,13 @@ def create(
     built = build(**{name: value for name, value in given.items() if value is not None})
     built.name = model
     return built
+
+
+def installed_models() -> list[str]:
+    """Those that need an extra come last."""
+    return CORE_MODELS + [
+        name for name, each in MODELS.items() if each.extra and has_extra(each.extra)
+    ]
 
 
 def name_of(model: str | SaliencyModel) -> str:

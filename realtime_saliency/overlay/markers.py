@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..core import Point, Size
 from ..pictures.planes import Picture
 from .ink import draw_label, draw_ring, label_of
@@ -37,6 +39,11 @@ def draw_caption(picture: Picture, text: str) -> None:
     """In the top left corner."""
     height = max(round(_CAPTION * _radius(picture.size)), _MIN_LABEL)
     _label(picture, text, height, height / 3, height / 3)
+
+
+def blacken(picture: Picture) -> None:
+    for plane, paints in zip(picture.planes, _paints(picture), strict=True):
+        plane.rows()[:] = np.tile(paints.inks[0], plane.width)
 
 
 def _radius(size: Size) -> float:

@@ -12,7 +12,7 @@ from ..options import DEFAULT_OPACITY, VIEWS, View
 from ..pictures.planes import Picture, assign, checked, wrap
 from ..pictures.stills import from_pillow
 from .blend import blend
-from .markers import draw_markers
+from .markers import blacken, draw_markers
 from .palette import paints_for
 
 _MIN_CELLS = 48  # A coarser map would show its grid.
@@ -71,12 +71,11 @@ class Overlay:
         heat = heat_of(saliency)
         opacity = 1.0 if self._view == "heatmap" else self._opacity
         all_paints = paints_for(picture.encoding, len(picture.planes), opacity)
-        for plane, paints in zip(picture.planes, all_paints, strict=True):
-            if self._view == "heatmap":
-                plane.rows()[:] = np.tile(paints.inks[0], plane.width)
-            if heat is not None:
-                blend(plane, heat, paints.palette)
+        if self._view == "heatmap":
+            blacken(picture)
         if heat is not None:
+            for plane, paints in zip(picture.planes, all_paints, strict=True):
+                blend(plane, heat, paints.palette)
             draw_markers(picture, saliency.points)
 
     def _draw_in_place(self, pixels: Image, saliency: Saliency) -> None:

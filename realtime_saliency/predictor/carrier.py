@@ -52,6 +52,10 @@ class Carrier:
         _carry(values, self._maxima, np.divide(self._shifts, self._zoom), out)
         return out
 
+    def shift_at(self, place: np.ndarray) -> Floats:
+        """How far the map is moved at a place (x, y), in its own cells."""
+        return self._shifts[np.hypot(*(self._maxima - place).T).argmin()] / self._zoom
+
 
 def _padded(thumbnail: Image) -> Image:
     padded = cv2.copyMakeBorder(thumbnail, *[_SIDE] * 4, cv2.BORDER_REPLICATE)

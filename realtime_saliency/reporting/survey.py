@@ -9,6 +9,7 @@ from ..core import Saliency, Size
 from ..errors import InputError
 from ..jobs.job import Job, Task
 from ..pipeline import Pairs
+from ..predictor.predictor import Predictor
 from .accuracy import Accuracy
 from .attention import Attention, Sampler, focus_of
 from .measures import Measures, measure
@@ -128,5 +129,5 @@ def _name(task: Task) -> str:
 
 
 def _prior(task: Task, size: Size) -> Saliency:
-    assert task.predictor
+    assert isinstance(task.predictor, Predictor)
     return task.predictor.location_prior(size, task.source.info.still)

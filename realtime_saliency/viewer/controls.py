@@ -9,12 +9,12 @@ from statistics import median
 from time import monotonic
 from typing import Any, Self
 
-from ..core import Image, Saliency
+from ..core import Saliency
 from ..options import VIEWS, View
 from ..overlay.overlay import Overlay
 from ..pictures.frame import Frame
 from ..pictures.stills import encode_still
-from ..pipeline import analyse
+from ..predictor.comparison import Comparison
 from ..sources.folders import OUR_MARK
 from ..sources.realtime import Playback, Realtime
 from . import screen
@@ -24,8 +24,8 @@ from .window import Window
 _log = logging.getLogger(__name__)
 
 _REFRESH = 0.25  # seconds between updates of the figures, so that they can be read
-_NOTICE = 2.5  # seconds for which a message stays
-_MIN_BOX = 4  # pixels; anything smaller is a click
+_NOTICE = 4.0  # seconds for which a message stays
+_STEPS = {"m": 1, "right": 1, "b": -1, "left": -1}
 
 
 class WindowSink:
@@ -35,7 +35,8 @@ class WindowSink:
         self._source, self._switcher, self._view = source, switcher, view
         self._overlays = {each: Overlay(each, opacity) for each in VIEWS}
         self._mirror = self._paused = False
-        self._current: tuple[Frame, Saliency] | None = None
+        self._current: tuple[Frame, Comparison] | None = None
+        self._is_stale = False  # whether it lacks the result of a model that is chosen
         self._arrivals: deque[float] = deque(maxlen=30)
         self._latencies: deque[float] = deque(maxlen=15)
         self._figures, self._figures_at = "", 0.0
@@ -51,9 +52,10 @@ class WindowSink:
         self._window.close()
 
     def write(self, frame: Frame, saliency: Saliency) -> None:
+        assert isinstance(saliency, Comparison)
         self._arrivals.append(monotonic())
         if not self._paused:
-            self._current = frame, saliency
+            self._current, self._is_stale = (frame, saliency), self._switcher.is_incomplete
             # The first frame waits for the kernels to load, which says nothing about latency.
             self._show(self._source.captured_at if frame.index else math.inf)
         self._idle()
@@ -63,18 +65,22 @@ class WindowSink:
             if kind == "shown":
                 self._latencies.extend(latency for latency in details if latency >= 0)
                 continue
-            if kind == "closed" or details in (["q"], ["\x1b"]):
+            if kind == "closed" or details in (["q"], ["escape"]):
                 self._source.stopped = True
             elif self._current:
                 (self._on_key if kind == "key" else self._on_box)(*details)
             self._shown_at = 0.0
         if monotonic() - self._shown_at > _REFRESH / 2:
+            self._catch_up()
             self._show(math.inf)  # A repeat says nothing about latency.
 
     def _on_key(self, key: str) -> None:
-        if key == "m":
-            self._switcher.next_model()
-            self._analyse_again()
+        if key in _STEPS:
+            self._switcher.step(_STEPS[key])
+            self._switched()
+        elif key == "g":
+            self._switcher.toggle_papers()
+            self._switched()
         elif key == "v":
             self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
         elif key == "f":
@@ -88,25 +94,24 @@ class WindowSink:
             self._snapshot()
 
     def _on_box(self, corner: list[int], opposite: list[int]) -> None:
-        image, _ = self._as_shown()
-        width, panels = image.shape[1], self._overlays[self._view].panels
-        (left, right), (top, bottom) = (sorted(pair) for pair in zip(corner, opposite, strict=True))
-        shift = screen.margin(width * panels)
-        shift += width * (left >= shift + width)  # on the right-hand panel
-        target = image[max(top, 0) : max(bottom, 0), max(left - shift, 0) : max(right - shift, 0)]
-        if min(target.shape[:2]) >= _MIN_BOX:
+        if (target := self._display().inside(corner, opposite)) is not None:
             self._switcher.search_for(target)
-            self._analyse_again()
+            self._switched()
 
-    def _analyse_again(self) -> None:
-        assert self._current
-        frame = self._current[0]
-        self._current = frame, analyse(self._switcher, frame, self._source.info.still)
+    def _switched(self) -> None:
+        self._is_stale = True
+        self._notice, self._notice_until = self._switcher.description, monotonic() + _NOTICE
+
+    def _catch_up(self) -> None:
+        """A picture that stands still has no next frame to bring the models' results."""
+        is_still = self._paused or self._source.info.still or self._source.trouble
+        if self._current and self._is_stale and is_still:
+            frame = self._current[0]
+            self._current = frame, self._switcher.photograph(frame.picture)
+            self._is_stale = self._switcher.is_incomplete
 
     def _snapshot(self) -> None:
-        assert self._current
-        size = self._current[0].picture.size
-        drawn = self._overlays[self._view].draw(*screen.as_shown(*self._pair(), size, self._mirror))
+        drawn = self._display().drawn(full_size=True)
         names = (Path(f"snapshot-{number:03d}{OUR_MARK}.png") for number in itertools.count(1))
         path = next(name for name in names if not name.exists())
         try:
@@ -117,19 +122,13 @@ class WindowSink:
         self._notice_until = monotonic() + _NOTICE
         _log.info("%s", self._notice)
 
-    def _pair(self) -> tuple[Image, Saliency]:
+    def _display(self) -> screen.Display:
         assert self._current
-        return self._current[0].image, self._current[1]
-
-    def _as_shown(self) -> tuple[Image, Saliency]:
-        image, saliency = self._pair()
-        size = screen.shown_size(image.shape[1::-1], self._overlays[self._view].panels)
-        return screen.as_shown(image, saliency, size, self._mirror)
+        return screen.Display(*self._current, self._overlays[self._view], self._mirror)
 
     def _show(self, captured_at: float) -> None:
         if self._current and not self._window.is_busy:
-            drawn = self._overlays[self._view].draw(*self._as_shown())
-            self._window.show(screen.compose(drawn, self._status()), captured_at)
+            self._window.show(screen.compose(self._display().drawn(), self._status()), captured_at)
             self._shown_at = monotonic()
 
     def _status(self) -> str:
@@ -141,9 +140,10 @@ class WindowSink:
                 f"{rate:.1f} fps   {latency:.0f} ms latency   {self._source.dropped} dropped"
             )
             self._figures_at = now
-        state = self._figures
+        names = ", ".join(self._switcher.shown)
         if now < self._notice_until:
-            state = self._notice
-        elif self._source.trouble or self._paused:
-            state = f"the source {self._source.trouble}" if self._source.trouble else "paused"
-        return f"{self._switcher.predictor.name}   {self._view}   {state}"
+            return f"{names}   {self._notice}"
+        state = "paused" if self._paused else self._figures
+        if self._source.trouble:
+            state = f"the source {self._source.trouble}"
+        return f"{names}   {self._view}   {self._switcher.trouble or state}"

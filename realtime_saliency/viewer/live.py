@@ -2,22 +2,24 @@
 
 import logging
 import math
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-from ..core import FrameSink, PathLike, Saliency, SaliencyModel, Size
+from ..core import FrameSink, PathLike, Saliency, Size
 from ..errors import check_choice, check_number
 from ..options import DEFAULT_OPACITY, PredictorOptions, View, files_named
 from ..outputs.atomic import OutputFile, atomic_outputs
 from ..overlay.overlay import Overlay
 from ..pictures.frame import Frame
-from ..pipeline import analysed, run
-from ..predictor.predictor import Predictor
+from ..pipeline import Analyser, analysed, run
+from ..predictor.comparison import Comparer, Models, listed
+from ..predictor.predictor import predictors_for
 from ..sinks.formats import COMPRESSION, FORMATS
+from ..sinks.grid import renderer_for
+from ..sinks.models import ModelPointsSink
 from ..sinks.points import PointsSink, points_output
-from ..sinks.renderers import Drawn
 from ..sources.base import Source
 from ..sources.demo import Demo
 from ..sources.excerpt import excerpt
@@ -38,7 +40,7 @@ class Watched:
 
 def live(
     source: SourceLike = 0,
-    model: str | SaliencyModel | None = None,
+    model: Models = None,
     *,
     record: PathLike | None = None,
     points: PathLike | None = None,
@@ -53,27 +55,35 @@ def live(
 ) -> Watched:
     """Run until the source ends, `seconds` pass or the window is closed.
 
-    The options are those of the `live` command.
+    The options are those of the `live` command. A list of models gives a grid.
     """
-    overlay, switcher = Overlay(view, opacity), ModelSwitcher(Predictor(model, **options), options)
+    overlay, makers = Overlay(view, opacity), predictors_for(listed(model), **options)
     if seconds is not None:
         check_number("seconds", seconds, 0.001)
     playing = _in_real_time(open_source(source, size, fps), hold=window)
     files = list(filter(None, [table := points_output(points, direct=True)]))
-    sinks: list[FrameSink] = [WindowSink(playing, switcher, view, opacity)] if window else []
+    sinks: list[FrameSink] = []
     if points is not None:
-        sinks.append(PointsSink(table, is_alone=True))
+        sinks.append((ModelPointsSink if len(makers) > 1 else PointsSink)(table, is_alone=True))
     if record is not None:
         from ..sinks.video import VideoSink
 
         check_choice("video format", Path(record).suffix.lower(), FORMATS)
         files.append(file := OutputFile(Path(record), direct=True))
-        sinks.append(VideoSink(file, playing, Drawn(overlay), COMPRESSION["normal"], live=True))
+        renderer = renderer_for(overlay, len(makers))
+        sinks.append(VideoSink(file, playing, renderer, COMPRESSION["normal"], live=True))
     tally = _Tally(playing)
     inputs = [*playing.info.paths, *files_named(options)]
     try:
-        with atomic_outputs(files, inputs, overwrite=overwrite):
-            run(analysed(excerpt(playing, 0, seconds), switcher), [tally, *sinks])
+        with ExitStack() as stack:
+            analyser: Analyser
+            if window:
+                analyser = stack.enter_context(ModelSwitcher(makers, options, kept=bool(sinks)))
+                sinks.insert(0, WindowSink(playing, analyser, view, opacity))
+            else:  # No picture is waiting, so each frame gets its own result.
+                analyser = Comparer({name: make() for name, make in makers.items()})
+            with atomic_outputs(files, inputs, overwrite=overwrite):
+                run(analysed(excerpt(playing, 0, seconds), analyser), [tally, *sinks])
     except KeyboardInterrupt:  # the usual way to end a run with no window
         tally.summary()
         raise

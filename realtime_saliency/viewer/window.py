@@ -59,7 +59,7 @@ class Window:
             self._process.stdin.flush()
 
     def events(self) -> Iterator[list[Any]]:
-        """["key", letter], ["box", corner, corner], ["shown", latency] or ["closed"]."""
+        """["key", name], ["box", corner, corner], ["shown", latency] or ["closed"]."""
         while not self._events.empty():
             event = self._events.get()
             self._in_flight -= event[0] == "shown"

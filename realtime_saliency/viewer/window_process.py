@@ -18,6 +18,18 @@ from typing import Any
 import cv2
 
 TITLE = "realtime-saliency"
+CODES = {  # as X11, Windows and macOS report them
+    "left": (0xFF51, 0x250000, 0xF702),
+    "right": (0xFF53, 0x270000, 0xF703),
+    "full screen": (10, 13, 0xFF8D, 0xFFC8, 0x7A0000, 0xF70E),  # Enter and F11
+    "escape": (27,),
+}
+
+
+def name_of(code: int) -> str:
+    code = code & 0xFFFF or code  # GTK puts the modifiers above these bits.
+    named = (name for name, codes in CODES.items() if code in codes)
+    return next(named, chr(code).lower() if code < 128 else "")
 
 
 def tell(*event: object) -> None:
@@ -59,7 +71,7 @@ def main() -> None:
     pictures: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=receive, args=(pictures,), daemon=True).start()
     tell("ready")
-    shape, was_visible = None, False
+    shape, was_visible, is_full = None, False, False
     while True:
         captured_at = None
         with suppress(queue.Empty):
@@ -67,11 +79,16 @@ def main() -> None:
             if drag.corners:
                 cv2.rectangle(picture, *drag.corners, (255, 255, 255), 2)
             cv2.imshow(TITLE, picture)
-            if picture.shape != shape:
+            if picture.shape != shape and not is_full:
                 shape = picture.shape
                 cv2.resizeWindow(TITLE, shape[1], shape[0])
-        if (key := cv2.waitKey(1)) >= 0:
-            tell("key", chr(key & 0xFF).lower())
+        key = name_of(code) if (code := cv2.waitKeyEx(1)) >= 0 else ""
+        if key == "full screen" or (key == "escape" and is_full):
+            shape, is_full = None, not is_full
+            mode = cv2.WINDOW_FULLSCREEN if is_full else cv2.WINDOW_NORMAL
+            cv2.setWindowProperty(TITLE, cv2.WND_PROP_FULLSCREEN, mode)
+        elif key:
+            tell("key", key)
         if captured_at is not None:
             tell("shown", time.monotonic() - captured_at)
         is_visible = is_open()

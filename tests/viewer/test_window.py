@@ -4,12 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import ImageGrab
 
+import realtime_saliency as rs
 from realtime_saliency.libraries.opencv import cv2
 
 import media
@@ -93,6 +95,46 @@ def test_the_keys(screen, spawn):
     np.testing.assert_array_equal(snapshot[:, :640], scenes.square((640, 480))[:, ::-1])
 
 
+def test_the_grid_the_previous_model_and_full_screen(screen, spawn):
+    cv2.imwrite("photo.png", scenes.square((640, 480)))
+    process = spawn("live", "photo.png", "--model", "pct", env=screen.env)
+    screen.attach()
+    name = screen.picture()[480:504, :28]
+    screen.press("Left", lambda picture: (picture[480:504, :28] != name).any())
+    screen.press("m", lambda picture: (picture[480:504, :28] == name).all())
+    squares = [(360, 90), (840, 90), (360, 450)]
+    screen.press("g", lambda p: p.shape[1] == 960 and all(is_drawn_near(p, at) for at in squares))
+    assert not is_drawn_near(screen.picture(), (840, 450))
+    screen.press("g", lambda picture: picture.shape[1] == 640)
+    # Only a window manager would resize it, but Esc must now leave full screen and not quit.
+    screen.do("key", "Return", "sleep", 0.5, "key", "Escape", "sleep", 0.5)
+    screen.press("v", lambda picture: picture[400, 400].max() < 10)
+    screen.do("key", "Escape")
+    assert process.wait(30) == 0
+
+
+def test_a_slow_model_does_not_hold_up_the_picture(screen, monkeypatch):
+    monkeypatch.setenv("DISPLAY", screen.display)
+    began, played = threading.Event(), threading.Event()
+
+    class Sleepy(rs.SaliencyModel):
+        size = 64
+
+        def __call__(self, image, time):
+            began.set()
+            assert played.wait(90), "the picture waited"
+            return image[..., 2] * 1.0
+
+    def frames():
+        yield rs.Frame(scenes.square(), 0, 0)
+        assert began.wait(90)
+        yield from (rs.Frame(scenes.square(), index / 10, index) for index in range(1, 10))
+        played.set()
+
+    watched = rs.live(frames(), Sleepy())
+    assert watched.frames + watched.dropped == 10
+
+
 def test_pausing_holds_a_file(screen, spawn):
     process = spawn("live", "demo", "--points", "p.csv", env=screen.env)
     screen.attach()
@@ -119,8 +161,8 @@ def test_dragging_a_box_sets_the_target(screen, spawn):
     screen.wait_until(lambda picture: is_drawn_near(picture, places[0]))
     at = "mousemove", "--window", screen.window
     screen.do(*at, 495, 335, "mousedown", 1, *at, 545, 385, "sleep", 0.1, "mouseup", 1)
-    screen.wait_until(lambda picture: not is_drawn_near(picture, places[0]))
-    assert is_drawn_near(screen.picture(), places[5])
+    screen.wait_until(lambda picture: is_drawn_near(picture, places[5]))
+    assert not is_drawn_near(screen.picture(), places[0])
 
 
 @pytest.mark.parametrize(
