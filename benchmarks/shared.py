@@ -29,7 +29,10 @@ def whole_frame(model: str, view: str = "overlay") -> Step:
 
 
 def race(
-    steps: Mapping[str, Step], frames: list[np.ndarray], rounds: int = 5
+    steps: Mapping[str, Step],
+    frames: list[np.ndarray],
+    rounds: int = 5,
+    clock: Callable[[], float] = perf_counter,
 ) -> dict[str, np.ndarray]:
     """Milliseconds per frame, on one thread. The first round only warms up."""
     cv2.setNumThreads(1)
@@ -38,9 +41,9 @@ def race(
         for name, step in steps.items():
             for frame in frames[:: -1 if number % 2 else 1]:  # back and forth, so with no cut
                 scratch[:] = frame
-                start = perf_counter()
+                start = clock()
                 step(scratch)
-                times[name].append(1000 * (perf_counter() - start))
+                times[name].append(1000 * (clock() - start))
     return {name: np.array(each[len(frames) :]) for name, each in times.items()}
 
 

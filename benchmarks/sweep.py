@@ -1,4 +1,4 @@
-"""Every model, size, view and array layout in Python, in ms per frame: sweep.py CLIP"""
+"""Every model, size, view and array layout in Python, in mean ms per frame: sweep.py CLIP"""
 
 import sys
 
@@ -44,7 +44,7 @@ def main(clip: str) -> None:
     print("| Run |", " | ".join(f"{width}x{height}" for width, height in SIZES), "|")
     print("|---" * (len(SIZES) + 1) + "|")
     for name in columns[0]:
-        print(f"| {name} |", " | ".join(f"{np.median(each[name]):.2f}" for each in columns), "|")
+        print(f"| {name} |", " | ".join(f"{each[name].mean():.2f}" for each in columns), "|")
 
 
 if __name__ == "__main__":

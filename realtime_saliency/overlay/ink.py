@@ -73,15 +73,19 @@ def _ring(
     inks: Image,
 ) -> None:
     reach = radius + line + 1
+    hole, dot = max(radius - line - 0.5, 0) ** 2, (1.25 * line + 0.5) ** 2
     for row in range(max(int(y - reach), 0), min(int(y + reach) + 1, height)):
-        for column in range(max(int(x - reach), 0), min(int(x + reach) + 1, width)):
-            dx, dy = f32(column + 0.5 - x), f32(row + 0.5 - y)
-            distance = math.sqrt(dx * dx + dy * dy)
+        dy = row + 0.5 - y
+        half = math.sqrt(max(reach * reach - dy * dy, 0))
+        for column in range(max(int(x - half), 0), min(int(x + half) + 1, width)):
+            squared = (column + 0.5 - x) ** 2 + dy * dy
+            if dot < squared < hole:
+                continue
+            distance = math.sqrt(f32(squared))
             off_line = min(abs(distance - radius), max(distance - line / 4, 0.0))  # ring or dot
-            black = min(line + 0.5 - off_line, 1.0)
-            if black > 0:
-                white = min(max(line / 2 + 0.5 - off_line, 0.0), 1.0)
-                _ink(data, row * stride + column * channels, channels, f32(black), f32(white), inks)
+            black = f32(min(max(line + 0.5 - off_line, 0.0), 1.0))
+            white = f32(min(max(line / 2 + 0.5 - off_line, 0.0), 1.0))
+            _ink(data, row * stride + column * channels, channels, black, white, inks)
 
 
 @kernel

@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core import Floats, Image, Size
-from ..kernels.jit import helper, kernel
+from ..kernels.jit import kernel
+from ..kernels.pixels import TILE, load_tile, store_tile
+from ..kernels.simd import LANES, broadcast, fill, load, multiply_add, store
 from ..libraries.opencv import cv2
 from . import colour
 from .planes import Picture, Plane, wrap
 
 MIN_SIDE = 16
+_GROUP = 8  # rows read side by side; the memory cannot prefetch many more
 
 
 def fit(size: Size, wanted: int | Size) -> Size:
@@ -54,43 +57,61 @@ def halved(image: NDArray[Any]) -> NDArray[Any]:
 
 
 def _shrink_plane(plane: Plane, size: Size) -> Image:
-    # Averaging rows vectorises and averaging columns does not, so turn the picture in between.
+    # Averaging rows vectorises and averaging columns does not, so turn the bytes in between.
     width, height = size
     turned = cv2.transpose(_to_rows(plane, height))
-    stride = height * plane.channels
-    as_plane = Plane(turned.reshape(-1), stride, height, plane.width, plane.channels)
-    return cv2.transpose(_to_rows(as_plane, width))
+    column = height * plane.channels
+    columns = _to_rows(Plane(turned.reshape(-1), column, column, plane.width), width)
+    small = cv2.transpose(columns.reshape(-1, height))
+    return small if plane.channels == 1 else small.reshape(height, width, -1)
 
 
 def _to_rows(plane: Plane, count: int) -> Image:
     length = plane.width * plane.channels
+    if length < TILE:
+        padded = np.zeros((plane.height, TILE), np.uint8)
+        padded[:, :length] = plane.rows()
+        return _to_rows(Plane(padded.reshape(-1), TILE, TILE, plane.height), count)[:, :length]
     out = np.empty((count, length), np.uint8)
     data = plane.data.view()
     data.flags.writeable = False  # One compiled signature then serves read-only input too.
-    _average_rows(data, plane.stride, plane.height, np.empty(length, np.float32), out)
-    return out.reshape(count, plane.width, plane.channels)
-
-
-@helper
-def _share(row: int, top: float, bottom: float) -> np.float32:
-    return np.float32(max(0.0, min(row + 1.0, bottom) - max(row + 0.0, top)) / (bottom - top))
+    shares = np.empty(plane.height // count + 2, np.float32)
+    _average_rows(
+        data, plane.stride, plane.height, shares, np.empty(length + TILE, np.float32), out
+    )
+    return out
 
 
 @kernel
-def _average_rows(data: Image, stride: int, height: int, sums: Floats, out: Image) -> None:
+def _average_rows(
+    data: Image, stride: int, height: int, shares: Floats, sums: Floats, out: Image
+) -> None:
+    """A tile of sums stays in registers while it goes down a group of the rows that it covers."""
     count, length = out.shape
     for index in range(count):
         top, bottom = index * height / count, (index + 1) * height / count
-        last = ((index + 1) * height - 1) // count
-        for x in range(length):
-            sums[x] = 0.5
-        for y in range(index * height // count, last + 1, 4):
-            a, b = data[y * stride :], data[min(y + 1, last) * stride :]
-            c, d = data[min(y + 2, last) * stride :], data[min(y + 3, last) * stride :]
-            share_a, share_b = _share(y, top, bottom), _share(y + 1, top, bottom)
-            share_c, share_d = _share(y + 2, top, bottom), _share(y + 3, top, bottom)
-            for x in range(length):
-                sums[x] += share_a * a[x] + share_b * b[x] + share_c * c[x] + share_d * d[x]
-        row = out[index]
-        for x in range(length):
-            row[x] = np.int32(sums[x])
+        first = index * height // count
+        rows = ((index + 1) * height - 1) // count - first + 1
+        for row in range(rows):
+            covered = min(first + row + 1.0, bottom) - max(first + row + 0.0, top)
+            shares[row] = max(covered, 0.0) / (bottom - top)
+        for begin in range(0, rows, _GROUP):
+            end = min(begin + _GROUP, rows)
+            for tile in range(0, length, TILE):
+                x = min(tile, length - TILE)  # The last tile overlaps the one before.
+                a = b = c = d = fill(0.5)
+                if begin:
+                    a, b = load(sums, tile), load(sums, tile + LANES)
+                    c, d = load(sums, tile + 2 * LANES), load(sums, tile + 3 * LANES)
+                for row in range(begin, end):
+                    share = broadcast(shares, row)
+                    p, q, r, s = load_tile(data, (first + row) * stride + x)
+                    a, b = multiply_add(share, p, a), multiply_add(share, q, b)
+                    c, d = multiply_add(share, r, c), multiply_add(share, s, d)
+                if end == rows:
+                    store_tile(out, index * length + x, (a, b, c, d))
+                else:
+                    store(sums, tile, a)
+                    store(sums, tile + LANES, b)
+                    store(sums, tile + 2 * LANES, c)
+                    store(sums, tile + 3 * LANES, d)

@@ -21,6 +21,7 @@ _SIGMA = 0.035  # of the width
 _FAINT = 0.05
 _EDGE = (0.2, 0.3)  # of a side: an onset counts in full up to the first, and not past the second
 _MEAN_OF_CHANNELS = np.full((1, 3), 1 / 3)
+_COUNTED = (np.arange(256, dtype=np.float32) - _NOISE).clip(0, _FULL)
 
 
 class Capture:
@@ -80,7 +81,7 @@ class Capture:
 
 def _difference(a: Image, b: Image) -> Floats:
     levels = cv2.transform(cv2.absdiff(a, b), _MEAN_OF_CHANNELS)
-    return cv2.min(cv2.subtract(levels, _NOISE), _FULL).astype(np.float32)
+    return cv2.LUT(levels, _COUNTED)
 
 
 def _nearness_to_edge(place: tuple[int, int], shape: tuple[int, ...]) -> float:

@@ -3,9 +3,11 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core import Floats, Image
 from ..kernels.jit import helper, kernel
+from ..kernels.simd import LANES, Vector, fill, load, multiply_add, store
 from ..libraries.opencv import cv2
 from .peaks import further_peaks, highest_peak
 
@@ -16,16 +18,16 @@ _ACCELERATION = 0.7  # widths a second by which a speed may change between two f
 _MAX_REACH = 8  # pixels searched around the expected place
 _INERTIA = 2.0  # squared grey levels that a squared pixel of surprise costs; flat patches stay
 
-f32 = np.float32
+f32, unsigned = np.float32, np.uint64  # Unsigned indices need no wrap-around check.
 
 
-def _patch_weights() -> Floats:
+def _root_weights() -> Floats:
     distance = np.hypot(*(np.mgrid[:_SIDE, :_SIDE] - (_SIDE - 1) / 2))
     weights = ((1 + (distance / _CORE) ** 2) ** -2).repeat(3, axis=1)
-    return (weights / weights.sum()).astype(f32)
+    return np.sqrt(weights / weights.sum()).astype(f32)
 
 
-_WEIGHTS = _patch_weights()
+_ROOT_WEIGHTS = _root_weights()
 
 
 class Carrier:
@@ -36,25 +38,36 @@ class Carrier:
         first = highest_peak(values)
         peaks = [first, *further_peaks(values, first, _MAXIMA - 1, width / height)]
         self._maxima = np.array([peak[:2] for peak in peaks], f32)
+        self._nearest: NDArray[np.int32] = np.empty(values.shape, np.int32)
+        _find_nearest(self._maxima, np.empty(width, f32), self._nearest)
         self._zoom = np.divide(thumbnail.shape[1::-1], (width, height), dtype=f32)
         self._corners = np.rint(self._maxima * self._zoom + _SIDE // 2).astype(np.intp)
-        self._anchor = _padded(thumbnail)
+        anchor = _padded(thumbnail)
+        patches = [
+            anchor[y : y + _SIDE, 3 * x : 3 * (x + _SIDE)] for x, y in self._corners.tolist()
+        ]
+        self._patches = np.array(patches) * -_ROOT_WEIGHTS
         self._shifts = np.zeros_like(self._maxima)  # in the thumbnail's pixels
 
     def track(self, thumbnail: Image, elapsed: float) -> None:
         reach = min(math.ceil(_ACCELERATION * elapsed * thumbnail.shape[1]) + 1, _MAX_REACH)
-        costs = np.empty((2 * reach + 1,) * 2, f32)
-        _match(self._anchor, _padded(thumbnail), _WEIGHTS, self._corners, costs, self._shifts)
+        costs, side = np.empty((2 * reach + 1,) * 2, f32), _SIDE + 2 * reach
+        room = np.empty((side, 3 * side), f32), np.empty(LANES, f32), costs
+        _match(self._patches, _padded(thumbnail), _ROOT_WEIGHTS, self._corners, *room, self._shifts)
 
     def carry(self, values: Floats) -> Floats:
         """A map of the first picture, moved to the last one tracked."""
         out = np.empty_like(values)
-        _carry(values, self._maxima, np.divide(self._shifts, self._zoom), out)
+        _carry(values, self._nearest, np.divide(self._shifts, self._zoom), out)
         return out
 
-    def shift_at(self, place: np.ndarray) -> Floats:
-        """How far the map is moved at a place (x, y), in its own cells."""
-        return self._shifts[np.hypot(*(self._maxima - place).T).argmin()] / self._zoom
+    def shift_at(self, x: float, y: float) -> Floats:
+        """How far the map is moved at a place, all in its own cells."""
+        rows, columns = self._nearest.shape
+        return (
+            self._shifts[self._nearest[min(int(y), rows - 1), min(int(x), columns - 1)]]
+            / self._zoom
+        )
 
 
 def _padded(thumbnail: Image) -> Image:
@@ -64,35 +77,66 @@ def _padded(thumbnail: Image) -> Image:
 
 @kernel
 def _match(
-    anchor: Image, now: Image, weights: Floats, corners: np.ndarray, costs: Floats, shifts: Floats
+    patches: Floats,
+    now: Image,
+    roots: Floats,
+    corners: np.ndarray,
+    window: Floats,
+    lanes: Floats,
+    costs: Floats,
+    shifts: Floats,
 ) -> None:
-    """Block matching. Each patch's shift becomes that of least squared difference nearby."""
+    """Block matching. Each patch's shift becomes that of least squared difference nearby.
+
+    `roots` is the square roots of the weights, and `patches` is already multiplied by -`roots`.
+    """
     span = len(costs)
     for index in range(len(corners)):
-        left, top = corners[index]
+        left, top = corners[index, 0], corners[index, 1]
         # The search stays inside the padding, and so a patch that leaves the picture stops there.
         x = min(
             max(left + round(shifts[index, 0]) - span // 2, 0), now.shape[1] // 3 - _SIDE - span
         )
         y = min(max(top + round(shifts[index, 1]) - span // 2, 0), len(now) - _SIDE - span)
+        for row in range(len(window)):
+            for column in range(window.shape[1]):
+                window[row, column] = now[unsigned(y + row), unsigned(3 * x + column)]
         best_x = best_y = 0
+        patch = patches[index]
         for down in range(span):
             for across in range(span):
-                cost = f32(0)
-                for row in range(_SIDE):
-                    old, new = (
-                        anchor[top + row, 3 * left :],
-                        now[y + down + row, 3 * (x + across) :],
-                    )
-                    for column in range(3 * _SIDE):
-                        difference = f32(new[column]) - f32(old[column])
-                        cost += weights[row, column] * difference * difference
+                cost = _difference(patch, roots, window, down * window.shape[1] + 3 * across, lanes)
                 away = x + across - left - shifts[index, 0], y + down - top - shifts[index, 1]
                 costs[down, across] = cost + _INERTIA * (away[0] ** 2 + away[1] ** 2)
                 if costs[down, across] < costs[best_y, best_x]:
                     best_x, best_y = across, down
         shifts[index, 0] = x - left + _lowest(costs[best_y], best_x)
         shifts[index, 1] = y - top + _lowest(costs[:, best_x], best_y)
+
+
+@helper
+def _difference(patch: Floats, roots: Floats, window: Floats, start: int, lanes: Floats) -> float:
+    """The weighted sum of squares, in three running sums so that none waits for another."""
+    first = second = third = fill(0.0)
+    for row in range(_SIDE):
+        for column in range(0, _SIDE, LANES):
+            old, new = 3 * _SIDE * row + column, start + row * window.shape[1] + column
+            first = _add_square(first, patch, roots, old, window, new)
+            second = _add_square(second, patch, roots, old + _SIDE, window, new + _SIDE)
+            third = _add_square(third, patch, roots, old + 2 * _SIDE, window, new + 2 * _SIDE)
+    store(lanes, 0, multiply_add(fill(1.0), first, multiply_add(fill(1.0), second, third)))
+    total = f32(0)
+    for lane in range(LANES):
+        total += lanes[lane]
+    return float(total)
+
+
+@helper
+def _add_square(
+    total: Vector, patch: Floats, roots: Floats, old: int, window: Floats, new: int
+) -> Vector:
+    difference = multiply_add(load(window, new), load(roots, old), load(patch, old))
+    return multiply_add(difference, difference, total)
 
 
 @helper
@@ -108,7 +152,18 @@ def _lowest(costs: Floats, at: int) -> float:
 
 
 @kernel
-def _carry(values: Floats, maxima: Floats, shifts: Floats, out: Floats) -> None:
+def _find_nearest(maxima: Floats, least: Floats, nearest: NDArray[np.int32]) -> None:
+    for y in range(len(nearest)):
+        for index in range(len(maxima)):
+            across, down = maxima[index, 0] - f32(0.5), f32(y + 0.5) - maxima[index, 1]
+            for x in range(len(least)):
+                distance = (f32(np.int32(x)) - across) ** 2 + down * down
+                if index == 0 or distance < least[x]:
+                    nearest[y, x], least[x] = index, distance
+
+
+@kernel
+def _carry(values: Floats, nearest: NDArray[np.int32], shifts: Floats, out: Floats) -> None:
     """What stands above a uniform map moves with its nearest maximum. The rest stays."""
     height, width = values.shape
     level = f32(1 / values.size)
@@ -117,16 +172,13 @@ def _carry(values: Floats, maxima: Floats, shifts: Floats, out: Floats) -> None:
             out[y, x] = min(values[y, x], level)
     for y in range(height):
         for x in range(width):
-            if values[y, x] <= level:
+            excess = values[y, x] - level
+            if excess <= 0:
                 continue
-            nearest, least = 0, math.inf
-            for index in range(len(maxima)):
-                distance = (x + 0.5 - maxima[index, 0]) ** 2 + (y + 0.5 - maxima[index, 1]) ** 2
-                if distance < least:
-                    nearest, least = index, distance
-            to_x, to_y = x + shifts[nearest, 0], y + shifts[nearest, 1]
-            left, top = math.floor(to_x), math.floor(to_y)
-            for row in range(max(top, 0), min(top + 2, height)):
-                for column in range(max(left, 0), min(left + 2, width)):
-                    share = (1 - abs(row - to_y)) * (1 - abs(column - to_x))
-                    out[row, column] += share * (values[y, x] - level)
+            dx, dy = shifts[unsigned(nearest[y, x]), 0], shifts[unsigned(nearest[y, x]), 1]
+            left, top = x + math.floor(dx), y + math.floor(dy)
+            right_share, lower_share = dx - np.floor(dx), dy - np.floor(dy)
+            for row, part in ((top, f32(1) - lower_share), (top + 1, lower_share)):
+                for column, share in ((left, f32(1) - right_share), (left + 1, right_share)):
+                    if 0 <= row < height and 0 <= column < width:
+                        out[unsigned(row), unsigned(column)] += part * share * excess

@@ -1,14 +1,17 @@
 """Peaks of a map, placed to a fraction of a cell."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core import Floats
 from ..kernels.jit import helper, kernel
+from ..libraries.opencv import cv2
 
 _INHIBITION = 0.08  # of the long side: how far around a visited point nothing more is chosen
 _LONGEST = 2.4  # Past this aspect a picture is scrolled, and its further length does not count.
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 class Peak(NamedTuple):
@@ -30,17 +33,14 @@ def peak_near(values: Floats, x: float, y: float) -> Peak:
 def further_peaks(values: Floats, first: Peak, count: int, aspect: float) -> list[Peak]:
     """The next peaks by inhibition of return. Only local maxima above the mean qualify."""
     height, width = values.shape
-    around = np.pad(values, 1)
-    is_top = values > values.mean()
-    for dy, dx in np.ndindex(3, 3):
-        is_top &= values >= around[dy : dy + height, dx : dx + width]
-    rows, columns = np.nonzero(is_top)
+    is_top = (values >= cv2.dilate(values, _NEIGHBOURS)) & (values > values.mean())
+    tops = np.flatnonzero(is_top)
     long_side = min(max(aspect, 1), _LONGEST * min(aspect, 1))  # in heights
     scale = aspect / long_side / width, 1 / long_side / height
     visited = [first]
-    for index in np.argsort(-values[rows, columns], kind="stable"):
-        peak = peak_near(values, columns[index], rows[index])
-        gaps = (np.hypot((peak.x - p.x) * scale[0], (peak.y - p.y) * scale[1]) for p in visited)
+    for index in tops[np.argsort(-values.take(tops), kind="stable")].tolist():
+        peak = peak_near(values, index % width, index // width)
+        gaps = (math.hypot((peak.x - p.x) * scale[0], (peak.y - p.y) * scale[1]) for p in visited)
         if min(gaps) > _INHIBITION:
             visited.append(peak)
         if len(visited) > count:

@@ -43,7 +43,7 @@ class Follower:
         points = []
         for point in saliency.points:
             place = np.array([point.x, point.y]) / cell
-            x, y = (cell * (place + carrier.shift_at(place))).clip(0, saliency.size).tolist()
+            x, y = (cell * (place + carrier.shift_at(*place))).clip(0, saliency.size).tolist()
             points.append(Point(x, y, point.strength))
         values = carrier.carry(saliency.map)
         return replace(saliency, map=values / values.sum(), points=tuple(points), is_cut=False)
