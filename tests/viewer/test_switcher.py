@@ -74,7 +74,7 @@ def test_a_model_loads_in_the_background_and_its_failure_ends_nothing(monkeypatc
         gate.set()
         media.wait_for(lambda: switcher(square_at(100), 0) and "download" in switcher.trouble)
         switcher.step(1)
-        assert not switcher.trouble and media.wait_for(lambda: switcher(square_at(100), 0).top)
+        assert media.wait_for(lambda: switcher(square_at(100), 0).top) and not switcher.trouble
 
 
 def test_the_failure_of_a_model_that_was_asked_for_is_raised():
