@@ -11,7 +11,7 @@ import numpy as np
 from ..tables import as_cell
 from .scoring import PER_FRAME, Sample, Scorer
 
-METRICS = (*PER_FRAME[:-1], "shuffled_kl", "hit")
+METRICS = (*PER_FRAME[:-2], "shuffled_kl", *PER_FRAME[-2:])
 _RESAMPLES = 1000
 
 

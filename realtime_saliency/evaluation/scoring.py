@@ -17,7 +17,7 @@ from .shuffling import Shuffles
 
 GRID = (160, 120)  # Every map is scored at this size.
 SHAPE = GRID[::-1]
-PER_FRAME = ("auc", "sauc", "nss", "cc", "sim", "kl", "ig", "bits", "hit")
+PER_FRAME = ("auc", "sauc", "nss", "cc", "sim", "kl", "ig", "hit", "bits")
 BASELINE = central_gaussian(GRID)
 _CENTER = Saliency(BASELINE, (Point(GRID[0] / 2, GRID[1] / 2, 1),))
 _SAMPLES, _SAMPLE_FRAME, _SAMPLE_SIDE = 6, 60, 320
@@ -84,8 +84,8 @@ class Scorer:
                 metrics.sim(values, density),
                 metrics.kl(values, density),
                 metrics.ig(values, fixations, BASELINE),
-                metrics.bits(values, fixations),
                 metrics.hit(values, fixations, aspect, (top.x, top.y)) if top else 0.0,
+                metrics.bits(values, fixations),
             )
             self.shuffles[name].add(values, cells)
 
