@@ -17,6 +17,11 @@ _CORE = 2.2  # pixels; a patch's middle counts most, so that a small thing outwe
 _ACCELERATION = 0.7  # widths a second by which a speed may change between two frames
 _MAX_REACH = 8  # pixels searched around the expected place
 _INERTIA = 2.0  # squared grey levels that a squared pixel of surprise costs; flat patches stay
+# Gaze does not follow a sway, or a background that slides behind the subject. These were chosen on
+# the cross-validated clips, where following everything cost 0.13 of NSS.
+_SPEEDS = (0.04, 0.15)  # widths a second, from not followed to followed in full
+_IMPROVEMENTS = (0.3, 0.7)  # the same, for the share of a patch's mismatch that its shift removes
+_BROAD = 0.3  # of the width; heat as broad as this is the prior's, and stays
 
 f32, unsigned = np.float32, np.uint64  # Unsigned indices need no wrap-around check.
 
@@ -48,26 +53,32 @@ class Carrier:
         ]
         self._patches = np.array(patches) * -_ROOT_WEIGHTS
         self._shifts = np.zeros_like(self._maxima)  # in the thumbnail's pixels
+        self._moves = np.zeros_like(self._maxima)  # what is followed of them, in the map's cells
+        self._age = 0.0
 
     def track(self, thumbnail: Image, elapsed: float) -> None:
         reach = min(math.ceil(_ACCELERATION * elapsed * thumbnail.shape[1]) + 1, _MAX_REACH)
         costs, side = np.empty((2 * reach + 1,) * 2, f32), _SIDE + 2 * reach
         room = np.empty((side, 3 * side), f32), np.empty(LANES, f32), costs
-        _match(self._patches, _padded(thumbnail), _ROOT_WEIGHTS, self._corners, *room, self._shifts)
+        self._age += elapsed
+        unit_speed = max(thumbnail.shape) * max(self._age, 1e-3)
+        search = self._patches, _padded(thumbnail), _ROOT_WEIGHTS, self._corners
+        _match(*search, *room, unit_speed, self._shifts, self._moves)
+        self._moves /= self._zoom
 
     def carry(self, values: Floats) -> Floats:
         """A map of the first picture, moved to the last one tracked."""
+        if not self._moves.any():
+            return values
         out = np.empty_like(values)
-        _carry(values, self._nearest, np.divide(self._shifts, self._zoom), out)
+        broad = cv2.blur(values, (int(_BROAD * max(values.shape)) | 1,) * 2)
+        _carry(values, broad, self._nearest, self._moves, out)
         return out
 
     def shift_at(self, x: float, y: float) -> Floats:
         """How far the map is moved at a place, all in its own cells."""
         rows, columns = self._nearest.shape
-        return (
-            self._shifts[self._nearest[min(int(y), rows - 1), min(int(x), columns - 1)]]
-            / self._zoom
-        )
+        return self._moves[self._nearest[min(int(y), rows - 1), min(int(x), columns - 1)]]
 
 
 def _padded(thumbnail: Image) -> Image:
@@ -84,10 +95,14 @@ def _match(
     window: Floats,
     lanes: Floats,
     costs: Floats,
+    unit_speed: float,
     shifts: Floats,
+    followed: Floats,
 ) -> None:
     """Block matching. Each patch's shift becomes that of least squared difference nearby.
 
+    `followed` gets the part of it that gaze would follow. `unit_speed` is the shift of a thing that
+    crosses the picture in a second.
     `roots` is the square roots of the weights, and `patches` is already multiplied by -`roots`.
     """
     span = len(costs)
@@ -98,11 +113,11 @@ def _match(
             max(left + round(shifts[index, 0]) - span // 2, 0), now.shape[1] // 3 - _SIDE - span
         )
         y = min(max(top + round(shifts[index, 1]) - span // 2, 0), len(now) - _SIDE - span)
-        for row in range(len(window)):
-            for column in range(window.shape[1]):
-                window[row, column] = now[unsigned(y + row), unsigned(3 * x + column)]
-        best_x = best_y = 0
         patch = patches[index]
+        _fill_window(window[:_SIDE], now, left, top, 3 * _SIDE)
+        unmoved = _difference(patch, roots, window, 0, lanes)
+        _fill_window(window, now, x, y, window.shape[1])
+        best_x = best_y = 0
         for down in range(span):
             for across in range(span):
                 cost = _difference(patch, roots, window, down * window.shape[1] + 3 * across, lanes)
@@ -112,6 +127,22 @@ def _match(
                     best_x, best_y = across, down
         shifts[index, 0] = x - left + _lowest(costs[best_y], best_x)
         shifts[index, 1] = y - top + _lowest(costs[:, best_x], best_y)
+        moved = _difference(patch, roots, window, best_y * window.shape[1] + 3 * best_x, lanes)
+        speed = math.hypot(shifts[index, 0], shifts[index, 1]) / unit_speed
+        share = _ramp(1 - moved / (unmoved + 1e-3), _IMPROVEMENTS) * _ramp(speed, _SPEEDS)
+        followed[index, 0], followed[index, 1] = share * shifts[index, 0], share * shifts[index, 1]
+
+
+@helper
+def _fill_window(window: Floats, now: Image, x: int, y: int, columns: int) -> None:
+    for row in range(len(window)):
+        for column in range(columns):
+            window[row, column] = now[unsigned(y + row), unsigned(3 * x + column)]
+
+
+@helper
+def _ramp(value: float, ends: tuple[float, float]) -> float:
+    return min(max((value - ends[0]) / (ends[1] - ends[0]), 0.0), 1.0)
 
 
 @helper
@@ -163,16 +194,17 @@ def _find_nearest(maxima: Floats, least: Floats, nearest: NDArray[np.int32]) -> 
 
 
 @kernel
-def _carry(values: Floats, nearest: NDArray[np.int32], shifts: Floats, out: Floats) -> None:
-    """What stands above a uniform map moves with its nearest maximum. The rest stays."""
+def _carry(
+    values: Floats, level: Floats, nearest: NDArray[np.int32], shifts: Floats, out: Floats
+) -> None:
+    """What stands above `level` moves with its nearest maximum. The rest stays."""
     height, width = values.shape
-    level = f32(1 / values.size)
     for y in range(height):
         for x in range(width):
-            out[y, x] = min(values[y, x], level)
+            out[y, x] = min(values[y, x], level[y, x])
     for y in range(height):
         for x in range(width):
-            excess = values[y, x] - level
+            excess = values[y, x] - level[y, x]
             if excess <= 0:
                 continue
             dx, dy = shifts[unsigned(nearest[y, x]), 0], shifts[unsigned(nearest[y, x]), 1]
