@@ -28,7 +28,7 @@ from .optimiser import Batches, Schedule, optimise
 from .patterns import search_display
 from .teacher import FEATURES, Components, labelled
 
-SETTINGS = Settings((256, 384, 512), (352,), interval=0.2, capture=2.0)
+SETTINGS = Settings((288, 384, 512, 640), (352,), interval=0.2, capture=2.0)
 _STEPS_PER_STIMULUS, _MIN_STEPS, _MAX_STEPS = 2.5, 2000, 20_000
 _VIDEO_SHARE = 0.12  # of the steps
 _FIRST_RATES, _LAST_RATES = (3e-3, 1.5e-3), (1e-3, 3e-4)  # of the head and of the body
