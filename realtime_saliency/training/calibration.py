@@ -16,7 +16,11 @@ from .examples import Stimuli, examples_of, selected
 
 _GRID = 64  # cells on the long side
 _MAX_MAPS = 150  # of each data set
-_START = Calibration(roaming_share=0.2, roaming_share_when_moving=0.7)
+# The likelihood has two local maxima: much roaming and broad, or little and close to the middle.
+_STARTS = (
+    Calibration(1, 0.5, 0.5, 0.35, 1, 1, 0.2, 0.7),
+    Calibration(1, 0.5, 0.5, 0.35, 6, 6, 0.05, 0.2),
+)
 _BOUNDS = [(0.2, 3), (0, 3), (0, 3), (0, 1), (0, 8), (0, 8), (0.01, 1), (0.01, 1)]
 
 
@@ -61,5 +65,6 @@ def fit_calibration(predicted: Sequence[Prediction]) -> Calibration:
         return -np.average([np.log(each, dtype=float).mean() for each in at_gaze], weights=weights)
 
     # Maps are float32, so the steps of the numerical gradient must be coarse.
-    best = minimize(surprise, _START, bounds=_BOUNDS, options={"eps": 1e-3, "ftol": 1e-6})
-    return Calibration(*best.x.tolist())
+    options = {"eps": 1e-3, "ftol": 1e-6}
+    found = (minimize(surprise, start, bounds=_BOUNDS, options=options) for start in _STARTS)
+    return Calibration(*min(found, key=lambda each: each.fun).x.tolist())
