@@ -15,7 +15,7 @@ from realtime_saliency.evaluation.layouts import read_dataset
 from realtime_saliency.models.cues import CUES, Cues
 from realtime_saliency.models.dino import Dino
 from realtime_saliency.models.fused import Fused
-from realtime_saliency.models.gaze import View
+from realtime_saliency.models.view import View
 from realtime_saliency.training.cache import Cache
 
 from recipe import FOLDS

@@ -31,6 +31,8 @@ FOLDS = {  # Clips that share footage or a set are in the same fold.
     },
 }
 VALIDATION = {"osie": range(1501, 1601), "crowd": range(451, 501), "scenes": range(301, 351)}
+# Other laboratories' gaze is more central than the clips'. This was chosen on `other-labs`, by rim.
+VIDEO_PRIOR = 1.2
 SEED, STEPS = 25, {"fused": 12_000, "dino": None}
 
 
@@ -78,7 +80,8 @@ def main(data: Path, work: Path, models: list[str]) -> None:
             unseen[fold] = list(predictions(network, own, still=False))
         for fold, file in files.items():
             others = [each for other in FOLDS if other != fold for each in unseen[other]]
-            arrays = load_weights(model, file, {}) | {"video_calibration": fit_calibration(others)}
+            calibration = fit_calibration(others).with_prior(VIDEO_PRIOR, VIDEO_PRIOR)
+            arrays = load_weights(model, file, {}) | {"video_calibration": calibration}
             halved = {
                 name: each.astype("f2") for name, each in arrays.items() if np.ndim(each) == 2
             }

@@ -1,6 +1,7 @@
 import argparse
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,10 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--min-fixations", type=int, metavar="N", help="skip frames with fewer (default: 1)")
     shared.add_report_flags(parser)
     shared.add_model_flags(parser, repeatable=True)
-    _add_dataset_flags(parser)
-
-
-def _add_dataset_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading the data set").add_argument
     add(
         "--stimuli",
@@ -40,6 +37,10 @@ def _add_dataset_flags(parser: argparse.ArgumentParser) -> None:
         metavar="PATTERN",
         help="take only these, such as 'beach*' or 601-700 (repeatable)",
     )
+    add_table_flags(add)
+
+
+def add_table_flags(add: Callable[..., object]) -> None:
     add(
         "--columns",
         action="extend",

@@ -4,6 +4,7 @@ from typing import Any
 from .. import console
 from ..models.registry import LEARNED
 from . import shared
+from .evaluate import add_table_flags
 
 HELP = "learn a model's parameters from your own pictures or gaze data"
 
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--cache", metavar="FOLDER", help="keep features and checkpoints here for later runs")
     shared.add_backbone_flag(add)
+    add_table_flags(add)
 
 
 def run(**options: Any) -> shared.Status:

@@ -34,8 +34,8 @@ class Calibration(NamedTuple):
         roaming = (1 - moving) * self.roaming_share + moving * self.roaming_share_when_moving
         return _term(logits, 1 - roaming, *self[:3]) + _term(logits, roaming, *self[3:6])
 
-    def weakened(self, across: float, down: float) -> "Calibration":
-        """With only these shares of the central prior."""
+    def with_prior(self, across: float, down: float) -> "Calibration":
+        """With the central prior to these powers."""
         return self._replace(
             bias_across=across * self.bias_across,
             bias_down=down * self.bias_down,

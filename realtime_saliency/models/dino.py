@@ -14,8 +14,9 @@ import numpy as np
 from ..core import Floats, Image, PathLike
 from ..libraries.extras import MODEL_EXTRAS, require_extra
 from .cues import Cues, cues_of
-from .gaze import GazeModel, View
+from .gaze import GazeModel
 from .readouts import DinoReadout
+from .view import View
 
 _PIXELS_A_PATCH = 16  # in the picture from which the cues are taken
 SIDE = 512

@@ -11,8 +11,9 @@ from ..core import Floats
 from ..libraries.opencv import cv2
 from ..pictures.shrink import fit
 from .cues import Cues, cues_of
-from .gaze import GazeModel, View
+from .gaze import GazeModel
 from .readouts import MobileReadout
+from .view import View
 
 STRIDE = 8  # pixels to a logit
 _MEAN, _SPREAD = 114.0, 58.0  # of ImageNet's pixels, which the body was first trained on

@@ -7,7 +7,7 @@ The cues are the bottom-up term, the network is the top-down one, and `Calibrati
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -22,7 +22,8 @@ from .calibration import Calibration
 from .cues import CUE_STRIDE, Cues
 from .motion import History
 from .network import KernelBackend, Network, shapes_of
-from .screenfuls import Window, scroll_axis, scrolled, size_in_screenfuls, stitched
+from .screenfuls import scroll_axis, scrolled, size_in_screenfuls, stitched
+from .view import View, Window
 from .weights import ANY_LENGTH, load_weights
 
 _MAX_SCALE, _MAX_VIEWS = 4096, 16
@@ -38,27 +39,6 @@ class Settings(NamedTuple):
     screenfuls: bool = True
     still_calibration: Calibration = Calibration()
     video_calibration: Calibration = Calibration()
-
-
-class View(NamedTuple):
-    """A picture to predict on. One of video has an `earlier` frame and a `gain` from `History`."""
-
-    image: Image
-    earlier: Image | None = None
-    gain: float = 1.0
-
-    def changed(self, change: Callable[[Image], Image]) -> "View":
-        earlier = None if self.earlier is None else change(self.earlier)
-        return View(change(self.image), earlier, self.gain)
-
-    def mirrored(self) -> "View":
-        return self.changed(lambda image: cv2.flip(image, 1))
-
-    def within(self, window: Window) -> "View":
-        return self.changed(lambda image: image[window])
-
-    def resized(self, size: Size) -> "View":
-        return self.changed(lambda image: _resampled(image, size))
 
 
 class Output(NamedTuple):
@@ -87,8 +67,7 @@ class GazeModel(SaliencyModel, ABC):
         """The long side of the picture that these scales need."""
 
     def size_for(self, size: Size, still: bool) -> Size:
-        side = self.side_for(self.settings.still_scales) if still else self.size
-        assert isinstance(side, int)
+        side = self.side_for(self._scales(still))
         return fit(size, side) if self._axis(size) is None else size_in_screenfuls(size, side)
 
     def photograph(self, image: Image) -> Floats:
@@ -111,16 +90,15 @@ class GazeModel(SaliencyModel, ABC):
         self._letterbox.reset()
         self._content = None
 
-    def with_prior(self, kept: float) -> Self:
-        """A model with only this share of the central prior."""
-        if kept == 1:
-            return self
-        weaker = copy.copy(self)
-        weaker.settings = self.settings._replace(
-            still_calibration=self.settings.still_calibration.weakened(kept, kept),
-            video_calibration=self.settings.video_calibration.weakened(kept, kept),
+    def for_stream(self, prior: float) -> Self:
+        """A copy with a history of its own, and with this share of the central prior."""
+        own = copy.copy(self)
+        own._history, own._letterbox = History(), Letterbox()
+        own.settings = self.settings._replace(
+            still_calibration=self.settings.still_calibration.with_prior(prior, prior),
+            video_calibration=self.settings.video_calibration.with_prior(prior, prior),
         )
-        return weaker
+        return own
 
     def location_prior(self, size: Size, still: bool) -> Floats:
         """The map of a picture of this size in which nothing stands out."""
@@ -128,9 +106,9 @@ class GazeModel(SaliencyModel, ABC):
         calibration = self._calibration(still, self._axis(size))
         return calibration.density(np.zeros((height, width), np.float32))
 
-    def ensemble(self, view: View, still: bool, size: Size) -> Output:
+    def ensemble(self, view: View, size: Size, still: bool) -> Output:
         """The mean of a run at each scale, before any calibration."""
-        scales = self.settings.still_scales if still else self.settings.video_scales
+        scales = self._scales(still)
         total = np.zeros(size[::-1], np.float32)
         for index, scale in enumerate(scales):
             mirrored = index % 2
@@ -150,37 +128,30 @@ class GazeModel(SaliencyModel, ABC):
         return Output(np.log(summed + 1e-20) + largest, cues.scene_speed)
 
     def _density(self, view: View, content: Window, still: bool) -> Floats:
-        height, width = view.image.shape[:2]
-        calibration = self._calibration(still, axis := self._axis((width, height)))
-        shape = -(-height // CUE_STRIDE), -(-width // CUE_STRIDE)
-
-        def output_in(window: Window) -> Output:
-            rows, columns = (each.stop - each.start for each in _in_cells(window))
-            return self.ensemble(view.within(window), still, (columns, rows))
-
-        if axis is not None:
-            logits = stitched(shape, axis, lambda window: output_in(window).logits)
-            return scrolled(calibration.density(logits), view.image, axis)
-        out = np.zeros(shape, np.float32)
-        out[_in_cells(content)] = calibration.density(*output_in(content))
+        out = np.zeros([-(-side // CUE_STRIDE) for side in view.image.shape[:2]], np.float32)
+        inside = out[_in_cells(content)]
+        size = inside.shape[1], inside.shape[0]
+        # Only a picture that `size_for` found long is longer than one screen.
+        is_long = max(view.image.shape) > self.side_for(self._scales(still))
+        view, axis = view.within(content), self._axis(size) if is_long else None
+        calibration = self._calibration(still, axis)
+        if axis is None:
+            inside[:] = calibration.density(*self.ensemble(view, size, still))
+        else:
+            logits = stitched(view, size, axis, lambda *tile: self.ensemble(*tile, still).logits)
+            inside[:] = scrolled(calibration.density(logits), view.image, axis)
         return out
+
+    def _scales(self, still: bool) -> tuple[int, ...]:
+        return self.settings.still_scales if still else self.settings.video_scales
 
     def _calibration(self, still: bool, axis: int | None) -> Calibration:
         whole = self.settings.still_calibration if still else self.settings.video_calibration
         # Whatever is scrolled past passes through the middle of the screen.
-        return whole if axis is None else whole.weakened(1 - axis, axis)
+        return whole if axis is None else whole.with_prior(1 - axis, axis)
 
     def _axis(self, size: Size) -> int | None:
         return scroll_axis(size) if self.settings.screenfuls else None
-
-
-def _resampled(image: Image, size: Size) -> Image:
-    if image.shape[1::-1] == size:
-        return image
-    ratio = max(image.shape[:2]) / max(size)
-    # Down to half the size, linear interpolation skips no pixel, and is far faster than area.
-    method = cv2.INTER_CUBIC if ratio <= 1 else cv2.INTER_LINEAR if ratio <= 2 else cv2.INTER_AREA
-    return cv2.resize(image, size, interpolation=method)
 
 
 def _in_cells(window: Window) -> Window:

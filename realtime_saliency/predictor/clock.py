@@ -17,11 +17,15 @@ class Clock:
         Where no time is stated, or it stands still as OpenCV's does on raw streams and some
         cameras, frames come at the usual rate.
         """
-        before, self.time = self.time, self.time + 1 / ASSUMED_FPS
+        before, last = self.time, self._stated
         if stated is not None:
             stated = check_number("time", stated, -math.inf)
-            if self._stated is None or not self._stated <= stated <= before:
-                self.time = stated
+        if stated is None or stated == last:
+            self.time += 1 / ASSUMED_FPS
+        elif last is None or stated < last or before <= last:
+            self.time = stated
+        else:  # It stood still a while, which put us ahead of it.
+            self.time = max(stated, before + min(stated - last, 1 / ASSUMED_FPS))
         self._stated = stated
         return self.time - before
 

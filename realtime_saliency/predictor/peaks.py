@@ -8,9 +8,9 @@ import numpy as np
 from ..core import Floats
 from ..kernels.jit import helper, kernel
 from ..libraries.opencv import cv2
+from ..models.screenfuls import scroll_axis
 
 _INHIBITION = 0.08  # of the long side: how far around a visited point nothing more is chosen
-_LONGEST = 2.4  # Past this aspect a picture is scrolled, and its further length does not count.
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -35,7 +35,8 @@ def further_peaks(values: Floats, first: Peak, count: int, aspect: float) -> lis
     height, width = values.shape
     is_top = (values >= cv2.dilate(values, _NEIGHBOURS)) & (values > values.mean())
     tops = np.flatnonzero(is_top)
-    long_side = min(max(aspect, 1), _LONGEST * min(aspect, 1))  # in heights
+    is_whole = scroll_axis((aspect, 1)) is None  # Of a long page, one screenful counts.
+    long_side = max(aspect, 1) if is_whole else 1.5 * min(aspect, 1)  # in heights
     scale = aspect / long_side / width, 1 / long_side / height
     visited = [first]
     for index in tops[np.argsort(-values.take(tops), kind="stable")].tolist():

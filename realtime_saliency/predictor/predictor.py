@@ -47,7 +47,7 @@ class Predictor:
         backbone: A folder that holds `dino`'s DINOv2, in place of the download.
         smoothing: A time constant in seconds. 0 gives each frame's own map and peak.
         center_bias: The exponent on a central Gaussian that multiplies the map. Below 0 it
-            weakens the model's own central prior, and -1 removes it.
+            favours the edges, or if the model has a prior of its own, weakens it: -1 removes it.
         prior: A picture that multiplies the map: white is allowed and black is ruled out.
         target: An example of a thing to search for. It selects SUN's search model.
         top: How many points to rank.
@@ -71,7 +71,6 @@ class Predictor:
         smoothing = check_number("smoothing", smoothing)
         self._top = check_count("top", top, MAX_POINTS)
         center_bias = check_number("center_bias", center_bias, -1, 100)
-        self._prior = LocationPrior(max(center_bias, 0), prior)
         if not (target is None or isinstance(target, str | os.PathLike)):
             target = as_bgr(target, rgb, keep_alpha=True)
         self._model = registry.create(model, weights, target, backbone)
@@ -79,8 +78,10 @@ class Predictor:
         self._rgb = rgb
         self._smoother = Smoother(self._estimate, smoothing)
         if isinstance(self._model, GazeModel):
-            self._model = self._model.with_prior(1 + min(center_bias, 0))
+            self._model = self._model.for_stream(1 + min(center_bias, 0))
+            center_bias = max(center_bias, 0)
             self._smoother = PacedSmoother(self._estimate, smoothing, self._model)
+        self._prior = LocationPrior(center_bias, prior)
         self._marker, self._clock = Marker(smoothing), Clock()
         self._size: Size | None = None
         self._contrast = 0.0  # smoothed; 0 when the last frame had nothing to see

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core import Floats, Image
 from ..libraries.opencv import cv2
-from ..models.gaze import View
+from ..models.view import View
 from ..pictures.colour import BT601_LUMA
 
 _PAN_SHARE, _MOVER_SHARE = 0.25, 0.25

@@ -53,7 +53,7 @@ def predictions(
         for view, fixations, *_ in progress_bar(progress, "calibrating", examples):
             size = fit((view.image.shape[1], view.image.shape[0]), _GRID)
             cells = cells_of(np.minimum(fixations, 1 - 1e-6) * size, size[::-1])
-            yield Prediction(model.ensemble(view, still, size), cells, 1 / len(examples))
+            yield Prediction(model.ensemble(view, size, still), cells, 1 / len(examples))
 
 
 def fit_calibration(predicted: Sequence[Prediction]) -> Calibration:

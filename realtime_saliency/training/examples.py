@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from ..errors import InputError, OptionError
 from ..evaluation.gaze import Stimulus
 from ..evaluation.layouts import read_dataset
 from ..models.dino import SIDE
-from ..models.gaze import View
 from ..models.motion import LAG, History
+from ..models.view import View
 from ..pictures.shrink import shrink_to_fit
 from ..progress import progress_bar
 from ..sources.base import Source
@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 _MAX_EXAMPLES = 8000  # of each data set, which is 5 GB at most; longer ones are sampled more thinly
 _LAGS_APART, _UNLABELLED_LAGS_APART = 3, 6  # Neighbouring frames teach the same.
-_VALIDATE_EVERY = 10
+_VALIDATE_EVERY, _FEWEST_FITTED = 10, 3
 NO_FIXATIONS = np.empty((0, 2), np.float32)
 
 
@@ -48,9 +48,9 @@ Stimuli = dict[str, list[Example]]
 
 def gaze_for(job: Job) -> tuple[list[Stimuli], list[Stimuli]]:
     """The data sets to fit a network to, and the unseen ones to calibrate it on."""
-    sets = load_gaze(job.data, job.leave_out, job.progress)
+    sets = load_gaze(job.data, job.leave_out, job.progress, **job.table_options)
     names = [name for one in sets for name in one]
-    usual = {name for one in sets for name in list(one)[_VALIDATE_EVERY - 1 :: _VALIDATE_EVERY]}
+    usual = {name for one in sets for name in _spared(list(one))}
     is_unseen = _matching(job.validate, names) if job.validate else usual.__contains__
     if not (fitted := selected(sets, lambda name, _: not is_unseen(name))):
         raise OptionError("every stimulus is kept for validation, so none is left to train on")
@@ -60,10 +60,17 @@ def gaze_for(job: Job) -> tuple[list[Stimuli], list[Stimuli]]:
     return fitted, validation + selected(fitted, lambda _, first: first.is_still not in kinds)
 
 
-def load_gaze(folders: Sequence[Path], leave_out: Sequence[str], progress: bool) -> list[Stimuli]:
+def _spared(names: list[str]) -> list[str]:
+    """Every tenth, and at least one unless there are hardly any."""
+    return names[_VALIDATE_EVERY - 1 :: _VALIDATE_EVERY] or names[_FEWEST_FITTED:][-1:]
+
+
+def load_gaze(
+    folders: Sequence[Path], leave_out: Sequence[str], progress: bool, **table_options: Any
+) -> list[Stimuli]:
     named: list[dict[str, Stimulus]] = []
     for folder in folders:
-        dataset = read_dataset(folder)
+        dataset = read_dataset(folder, **table_options)
         for reason, count in dataset.skipped.items():
             _log.warning("%s: left out %d %s", folder, count, reason)
         named.append({f"{folder.resolve().name}/{each.name}": each for each in dataset.stimuli})

@@ -1,8 +1,9 @@
 """What a model's trainer is asked to do."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..core import PathLike
 
@@ -21,3 +22,4 @@ class Job:
     unlabelled: Sequence[Path] = ()
     backbone: PathLike | None = None
     progress: bool = False
+    table_options: Mapping[str, Any] = field(default_factory=dict)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core import Image, Size
 from ..libraries.opencv import cv2
-from ..models.gaze import View
+from ..models.view import View
 from .examples import Example
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from ..core import PathLike
 from ..errors import OptionError, check_choice, check_count, check_number
@@ -28,6 +29,7 @@ def train(
     backbone: PathLike | None = None,
     overwrite: bool = False,
     progress: bool = False,
+    **table_options: Any,
 ) -> None:
     """Fit a model and write its weights.
 
@@ -40,13 +42,16 @@ def train(
         cache: A folder that keeps DINOv2's features and the checkpoints for later runs. By default
             they lie beside the output until it is written, so that a stopped run resumes.
         backbone: A folder that holds DINOv2, in place of the download.
+        table_options: `evaluate`'s `columns`, `units` and `time_units`.
     """
     module, function = str(MODELS[check_choice("model to train", model, LEARNED)].trainer).split(
         "."
     )
     check_number("seed", seed, 0, 2**32)
     if module == "statistics":
-        if steps is not None or any((leave_out, validate, unlabelled, cache, backbone)):
+        if steps is not None or any(
+            (leave_out, validate, unlabelled, cache, backbone, table_options)
+        ):
             raise OptionError(f"{model} takes only --seed; the other flags are for fused and dino")
     elif unlabelled and model != "fused":
         raise OptionError("--unlabelled applies to fused only")
@@ -65,9 +70,12 @@ def train(
         [Path(each) for each in unlabelled],
         backbone,
         progress,
+        table_options,
     )
+    inputs = [path for each in (*job.data, *job.unlabelled) for path in each.rglob("*.*")]
+    inputs = [path for path in inputs if path.suffix != ".npz"]  # Weights may lie beside the data.
     file = OutputFile(Path(output))
-    with atomic_outputs([file], overwrite=overwrite):
+    with atomic_outputs([file], inputs, overwrite=overwrite):
         trainer = getattr(import_module(f".{module}", __package__), function)
         file.write_bytes(encode_weights(model, trainer(job)))
     if cache is None:

@@ -4,10 +4,10 @@ import pytest
 from realtime_saliency.models import motion, registry
 from realtime_saliency.models.dino import Dino
 from realtime_saliency.models.fused import Fused, inputs_of
-from realtime_saliency.models.gaze import View
 from realtime_saliency.models.network import KernelBackend
 from realtime_saliency.models.readouts import DINO_FEATURES
 from realtime_saliency.models.sun import SunIca
+from realtime_saliency.models.view import View
 from realtime_saliency.models.weights import load_weights
 
 import naive

@@ -9,6 +9,7 @@ import realtime_saliency as rs
 from realtime_saliency.libraries.opencv import cv2
 from realtime_saliency.models.calibration import Calibration
 from realtime_saliency.models.cues import CUES, cues_of
+from realtime_saliency.models.fused import Fused
 from realtime_saliency.models.weights import encode_weights, load_weights
 
 import scenes
@@ -33,9 +34,13 @@ def test_calibration_is_its_equation(speed, share):
     np.testing.assert_allclose(found, expected, rtol=1e-4)
 
 
-def test_center_bias_weakens_and_strengthens_the_prior():
-    rims = [rim(rs.predict(scenes.texture(0), center_bias=bias)) for bias in (-1, -0.5, 0, 1)]
+@pytest.mark.parametrize("model", ["fused", "pct"])
+def test_center_bias_works_both_ways(model):
+    rims = [rim(rs.predict(scenes.texture(0), model, center_bias=b)) for b in (-1, -0.5, 0, 1)]
     assert rims == sorted(set(rims), reverse=True)
+
+
+def test_the_location_prior_is_the_models_own():
     assert rim(rs.Predictor(center_bias=-1).location_prior((320, 240), True)) == pytest.approx(0.75)
     assert rim(rs.Predictor().location_prior((320, 240), True)) < 0.7
     assert rim(rs.Predictor("pct").location_prior((320, 240), True)) == pytest.approx(0.75)
@@ -95,3 +100,32 @@ def test_settings_out_of_range_get_a_clear_error(change):
     Path("bad.npz").write_bytes(encode_weights("fused", load_weights("fused", None, {}) | change))
     with pytest.raises(rs.InputError, match="damaged"):
         rs.Predictor(weights="bad.npz")
+
+
+def test_the_top_of_a_page_is_as_good_as_the_rest():
+    image = np.full((2400, 640, 3), 255, np.uint8)
+    for top in range(0, 2400, 600):
+        cv2.putText(image, "Big heading", (120, top + 70), 0, 1.8, (0,) * 3, 4, cv2.LINE_AA)
+    first, *others = (rs.predict(image).share((0, top, 640, 130)) for top in range(0, 2400, 600))
+    assert first > 0.6 * np.mean(others)
+
+
+@pytest.mark.parametrize("bar", [200, 256, 900])
+def test_the_bars_of_a_very_wide_picture_get_nothing(bar):
+    image = np.pad(scenes.texture(0, (200, 200)), ((0, 0), (bar, bar), (0, 0)))
+    if bar > 400:  # The content is long too.
+        image = np.pad(scenes.texture(0, (1200, 200)), ((0, 0), (bar, bar), (0, 0)))
+    for saliency in (rs.predict(image), rs.Predictor()(image)):
+        assert saliency.share((bar, 0, image.shape[1] - 2 * bar, 200)) > 0.99
+
+
+def test_two_predictors_may_share_a_model():
+    def maps(first, second):
+        for step in range(8):
+            found = first(np.roll(scenes.texture(0), 3 * step, 1)).map
+            second(scenes.texture(1))
+        return found
+
+    model = Fused()
+    shared = maps(rs.Predictor(model), rs.Predictor(model))
+    np.testing.assert_array_equal(shared, maps(rs.Predictor(), rs.Predictor()))

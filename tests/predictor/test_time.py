@@ -3,6 +3,7 @@ import pytest
 
 import realtime_saliency as rs
 from realtime_saliency.models.registry import CORE_MODELS
+from realtime_saliency.predictor.clock import Clock
 
 import scenes
 
@@ -111,3 +112,10 @@ def test_a_clock_that_stands_still_is_as_good_as_none(model, clock):
     for step in range(25):
         image = scenes.discs([(100 + 6 * step, 200)], [scenes.RED])
         assert scenes.distance(timed(image, clock(step)).top, (untimed(image).top.x, 200)) < 12
+
+
+def test_one_repeated_time_does_not_make_the_clock_run_fast():
+    clock = Clock()
+    for time in (0, *np.arange(121) / 60):
+        clock.advance(time)
+    assert clock.time == pytest.approx(2, abs=0.04)

@@ -8,9 +8,10 @@ from realtime_saliency.libraries.opencv import cv2
 from realtime_saliency.models.calibration import Calibration
 from realtime_saliency.models.dino import Dino
 from realtime_saliency.models.fused import Fused, inputs_of
-from realtime_saliency.models.gaze import Output, View
+from realtime_saliency.models.gaze import Output
 from realtime_saliency.models.network import KernelBackend
 from realtime_saliency.models.readouts import DINO_FEATURES
+from realtime_saliency.models.view import View
 from realtime_saliency.models.weights import load_weights
 from realtime_saliency.training import cache
 from realtime_saliency.training.calibration import Prediction, fit_calibration
@@ -154,3 +155,16 @@ def test_training_learns_the_users_own_gaze(model, gaze_set, offline, cli):
     for places in (scenes.grid(seed)[:2] for seed in range(20, 25)):
         image = scenes.discs(places, [scenes.GREEN, scenes.RED], radius=30)
         assert scenes.distance(rs.predict(image, weights="w.npz").top, places[0]) < 60
+
+
+def test_the_weights_never_replace_the_data(gaze_set, offline, cli):
+    before = Path("set/fixations.csv").read_text()
+    assert cli("train", "dino", gaze_set, "-o", "set/fixations.csv", "--overwrite")[0] == 1
+    assert Path("set/fixations.csv").read_text() == before
+
+
+def test_a_trackers_table_is_read_for_training_too(gaze_set):
+    table = Path("set/fixations.csv")
+    table.write_text(table.read_text().replace("stimulus,x", "stimulus,FPOGX"))
+    job = Job("dino", [Path(gaze_set)], Path("cache"), table_options={"columns": {"x": "FPOGX"}})
+    assert sum(map(len, gaze_for(job)[0])) == 11
