@@ -138,7 +138,7 @@ class GazeModel(SaliencyModel, ABC):
         if axis is None:
             inside[:] = calibration.density(*self.ensemble(view, size, still))
         else:
-            logits = stitched(view, size, axis, lambda *tile: self.ensemble(*tile, still).logits)
+            logits = stitched(view, size, axis, lambda v, s: self.ensemble(v, s, still).logits)
             inside[:] = scrolled(calibration.density(logits), view.image, axis)
         return out
 

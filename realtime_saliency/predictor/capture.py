@@ -1,7 +1,7 @@
 """Attentional capture: a thing that starts to move in a still scene draws the eye, wherever it is.
 
 Gaze data sets hold almost no such moments, so the networks cannot learn them. The numbers here
-were chosen on generated trials, as the strongest that cost the training clips next to nothing.
+were chosen on generated trials, and on the training clips, whose gestures they must leave alone.
 """
 
 import math
@@ -18,6 +18,7 @@ _SMALLEST = 0.001  # of the picture, changed in full: a thing of this size captu
 _CONTRAST_WITH_SCENE = 6.0  # how much more than all else it must move, to capture by half
 _RISE, _FALL, _MEMORY = 0.08, 1.2, 2.0  # time constants in seconds
 _SIGMA = 0.035  # of the width
+_MOTION_SHARE = 0.25  # A waved thing matches the background each time that it passes its old place.
 _FAINT = 0.05
 _EDGE = (0.2, 0.3)  # of a side: an onset counts in full up to the first, and not past the second
 _MEAN_OF_CHANNELS = np.full((1, 3), 1 / 3)
@@ -51,18 +52,18 @@ class Capture:
         self._strength += (1 - math.exp(-elapsed / settling)) * (drive - self._strength)
         if drive > self._strength / 2:
             self._place = place
-        return self._heat(thumbnail, reach, values) if self._strength > _FAINT else None
+        return self._heat(thumbnail, motion, reach, values) if self._strength > _FAINT else None
 
     def reset(self) -> None:
         self._history.reset()
         self._background = None
 
-    def _heat(self, thumbnail: Image, reach: int, values: Floats) -> Floats | None:
+    def _heat(self, thumbnail: Image, motion: Floats, reach: int, values: Floats) -> Floats | None:
         """Motion shows where a thing was, too. What differs from the background is where it is."""
         assert self._background is not None
         rows, columns = window = _around(self._place, reach)
         thing = _difference(thumbnail[window], cv2.convertScaleAbs(self._background[window]))
-        moments = cv2.moments(thing * thing)
+        moments = cv2.moments(thing**2 + _MOTION_SHARE * motion[window] ** 2)
         if not moments["m00"]:
             return None
         x, y = (
@@ -70,7 +71,7 @@ class Capture:
         )
         size = thumbnail.shape[0] * thumbnail.shape[1]
         presence = min(moments["m00"] / (_SMALLEST * _FULL**2 * size), 1)
-        unseen = 1 - _attended(values, (x, y), thumbnail.shape)
+        unseen = 1 - _attended(values, (x, y), thumbnail.shape) ** 2
         down, across = (
             np.exp(-0.5 * ((np.arange(n, dtype="f") + 0.5 - (at + 0.5) * n / side) / sigma) ** 2)
             for n, at, side in zip(values.shape, (y, x), thumbnail.shape, strict=False)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..core import Floats, Image
+from ..core import ASSUMED_FPS, Floats, Image
 from ..models.gaze import GazeModel
 from .capture import Capture
 from .carrier import Carrier
@@ -71,10 +71,14 @@ class PacedSmoother(Smoother):
             self._remember(small, time)
             maps = Maps(*map(carrier.carry, self._towards(self._newest, elapsed)))
         else:
-            if carrier and self._smoothed is not None:
-                self._smoothed = carrier.carry(self._smoothed)
+            fresh = elapsed
+            if carrier:  # At a low frame rate, the last run's map has stood for most of the step.
+                fresh = min(elapsed, 1 / ASSUMED_FPS)
+                self._smoothed = carrier.carry(
+                    self._towards(self._newest, elapsed - fresh).smoothed
+                )
             self._newest: Floats = self._estimate(small, time)
-            maps, self._due = self._towards(self._newest, elapsed), time + self._interval
+            maps, self._due = self._towards(self._newest, fresh), time + self._interval
             if self._interval:
                 self._carrier = Carrier(maps.smoothed + maps.newest, thumbnail)
         # An onset is sudden, so smoothing must not delay it.

@@ -44,9 +44,8 @@ def train(
         backbone: A folder that holds DINOv2, in place of the download.
         table_options: `evaluate`'s `columns`, `units` and `time_units`.
     """
-    module, function = str(MODELS[check_choice("model to train", model, LEARNED)].trainer).split(
-        "."
-    )
+    trainer = MODELS[check_choice("model to train", model, LEARNED)].trainer
+    module, function = str(trainer).split(".")
     check_number("seed", seed, 0, 2**32)
     if module == "statistics":
         if steps is not None or any(
@@ -76,7 +75,7 @@ def train(
     inputs = [path for path in inputs if path.suffix != ".npz"]  # Weights may lie beside the data.
     file = OutputFile(Path(output))
     with atomic_outputs([file], inputs, overwrite=overwrite):
-        trainer = getattr(import_module(f".{module}", __package__), function)
-        file.write_bytes(encode_weights(model, trainer(job)))
+        fit = getattr(import_module(f".{module}", __package__), function)
+        file.write_bytes(encode_weights(model, fit(job)))
     if cache is None:
         discard(folder)
