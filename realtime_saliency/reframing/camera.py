@@ -15,7 +15,6 @@ _MOST_POSITIONS = 256  # for a panorama
 # What attention is worth at each distance from the crop's middle, where its edge is at 1. Eyes on
 # the edge are worth little, since half of their face is missing.
 _DISTANCES, _WORTH = (0.0, 0.35, 0.65, 0.85, 1.05), (1.0, 0.97, 0.85, 0.45, 0.0)
-_SHARPNESS = 1.5  # With no central prior, a map's tails hold more than people's gaze does.
 _MIDDLE = 1e-3  # settles ties
 _LOYALTY, _LOYAL_FOR = 0.05, 4.0  # what staying put over a cut is worth, and for how many seconds
 _EASE = 1.0  # seconds that a change of speed takes
@@ -58,8 +57,7 @@ def _follow(
     length, room = size[axis], area[2 + axis] - size[axis]
     count = min(2 * round(room / length / SPACING / 2) + 1, _MOST_POSITIONS) + 2 * (room > 0)
     corners = area[axis] + np.linspace(0, room, count)
-    attention = shot.attention[:, axis] ** _SHARPNESS
-    attention /= attention.sum(axis=1, keepdims=True).clip(1e-9)
+    attention = shot.attention[:, axis]
     edges = np.linspace(0, shot.size[axis], attention.shape[1] + 1)
 
     framing = attention @ _worth(edges, corners + length / 2, length).T

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self, TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,11 +75,6 @@ class Reframe(Job[Reframed]):
     size: Size | None = None
     quality: Quality = "normal"
     use_crops: PathLike | None = None
-
-    @classmethod
-    def from_options(cls, **options: Any) -> Self:
-        """The model's central prior is left out, since it hides a speaker at the side."""
-        return super().from_options(**{"center_bias": -1.0, **options})
 
     def __post_init__(self) -> None:
         check_choice("quality", self.quality, QUALITIES)
