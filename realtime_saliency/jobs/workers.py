@@ -1,5 +1,6 @@
 """Threads and processes for a batch."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -111,6 +112,7 @@ def _processes(count: int, method: str) -> Iterator[Executor]:
     stop = context.RawValue("b")  # An event has a lock, which a killed worker could leave held.
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)  # A fork would wait for OpenCV's threads, which it does not inherit.
+    gc.freeze()  # Nor does it inherit FFmpeg's, so it would crash if it collected an old decoder.
     try:
         with ProcessPoolExecutor(count, context, _start_process, (stop,)) as pool:
             try:
@@ -118,6 +120,7 @@ def _processes(count: int, method: str) -> Iterator[Executor]:
             finally:
                 stop.value = 1
     finally:
+        gc.unfreeze()
         cv2.setNumThreads(threads)
 
 

@@ -1,6 +1,8 @@
 """`reframe` as people run it."""
 
 import signal
+import subprocess
+import sys
 from fractions import Fraction
 from pathlib import Path
 
@@ -169,6 +171,23 @@ def test_a_list_of_paths_is_a_batch_in_python_too():
         cv2.imwrite(name, scenes.square())
     outcomes = rs.reframe(["a.png", "b.png"], "out", "pct", jobs=2)
     assert [each.result.output.name for each in outcomes] == ["a.9x16.png", "b.9x16.png"]
+
+
+def test_photographs_can_follow_a_video_in_one_process(clip):
+    """Their workers are forks, which must not collect the video's decoders."""
+    cv2.imwrite("a.png", scenes.square())
+    cv2.imwrite("b.png", scenes.square())
+    program = """if True:
+        import gc, realtime_saliency as rs
+        from realtime_saliency.reframing.job import Reframe
+        gc.disable()
+        rs.reframe("clip.mp4", model="pct", end=0.2)
+        work = Reframe.work
+        Reframe.work = lambda job, task: (gc.collect(), work(job, task))[1]
+        print(*(each.status for each in rs.reframe(["a.png", "b.png"], "out", "pct", jobs=2)))
+    """
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert done.stdout.split() == [b"done", b"done"]
 
 
 def own_frames(count, then=lambda: None):
