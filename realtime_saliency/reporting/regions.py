@@ -131,7 +131,7 @@ def read_regions(path: Path) -> list[Region]:
     names, inputs, regions = table.texts("name"), table.texts("input"), []
     for row, (x, y, width, height, *times) in enumerate(zip(*columns, strict=True)):
         is_rule = not names[row].strip("-") and np.isnan([x, y, width, height]).all()
-        if is_rule or (row == len(table) - 1 and _is_row_of_totals(names[row], columns[:4])):
+        if is_rule or (row == len(table) - 1 and _ends_in_totals(names, columns[:4])):
             continue
         start, end = (None if math.isnan(time) else time for time in times)
         fields = names[row], x, y, width, height, start, end, inputs[row] or None
@@ -139,10 +139,15 @@ def read_regions(path: Path) -> list[Region]:
     return regions
 
 
-def _is_row_of_totals(name: str, columns: Sequence[NDArray[np.float64]]) -> bool:
-    """A checkout page may well have a region called Total, so the sums must hold too."""
+def _ends_in_totals(names: Sequence[str], columns: Sequence[NDArray[np.float64]]) -> bool:
+    """A checkout page may well have a region called Total, so the sums must hold too.
+
+    They hold for any box that is given twice, as on two inputs, so the name must also be new.
+    """
+    *above, last = names
+    is_label = re.search(r"\b((sub)?total[es]?|sum(s|me|a)?)\b", last, re.IGNORECASE)
     are_sums = (np.isclose(np.nansum(column[:-1]), column[-1]) for column in columns)
-    return bool(re.search("total|sum", name, re.IGNORECASE)) and all(are_sums)
+    return bool(is_label) and last not in above and all(are_sums)
 
 
 def regions_by_input(regions: Sequence[Region], paths: Sequence[Path]) -> dict[Path, list[Region]]:

@@ -162,6 +162,18 @@ def test_a_rule_or_a_row_of_sums_is_no_region(last, names):
     assert "".join(each.name[0] for each in read_regions(Path(path))) == names
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Total,1,2,30,40,,,a.png\nTotal,1,2,30,40,,,b.png\n",
+        "summer sale,1,2,30,40,0,1,\nsummer sale,1,2,30,40,2,3,\n",
+        "logo,1,2,30,40,0,1,\nconsumer,1,2,30,40,2,3,\n",
+    ],
+)
+def test_a_box_given_twice_is_no_row_of_sums(rows):
+    assert len(read_regions(Path(regions_file(rows)[1]))) == 2
+
+
 def test_too_many_inputs_are_refused_before_any_work(report, versions, monkeypatch):
     monkeypatch.setattr(runner, "MAX_INPUTS", 1)
     status, _, messages = report(*versions)
