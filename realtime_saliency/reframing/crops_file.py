@@ -68,7 +68,7 @@ class EditedCrops:
         self._refuse(times < 0, "has a time before the start")
         self._refuse(boxes[:, 2:].min(axis=1) < 1, "is less than a pixel wide or high")
 
-        order = np.lexsort((np.nan_to_num(frames), times))
+        order = times.argsort(kind="stable")  # At a cut, the lower row is the later one.
         shots = _shot_numbers([table.texts("shot")[row] for row in order])
         self.path = CropPath(frames[order], times[order], shots, boxes[order])
         sizes = [(round(width), round(height)) for width, height in boxes[:, 2:].tolist()]

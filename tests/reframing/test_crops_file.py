@@ -59,6 +59,8 @@ def test_a_typed_box_moves_between_rows_and_holds_outside_them(clip, text):
     [
         HEADER + "0,0,0,120,120\n0.3,0,0,120,120\n0.3,100,0,120,120\n",
         "shot," + HEADER + "1,0,0,0,120,120\n2,0.3,100,0,120,120\n",
+        "frame," + HEADER + "0,0,0,0,120,120\n2,0.25,0,0,120,120\n,0.25,100,0,120,120\n",
+        "frame," + HEADER + "0,0,0,0,120,120\n9,0.3,0,0,120,120\n5,0.3,100,0,120,120\n",
     ],
 )
 def test_a_repeated_time_or_a_new_shot_is_a_cut(clip, text):
