@@ -2,6 +2,7 @@
 
 import io
 import re
+import struct
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -151,7 +152,7 @@ def _refusal(path: Path, kind: str) -> InputError:
 
 def _is_dng(stream: io.BufferedReader) -> bool:
     tags = pillow.Exif()
-    with suppress(OSError, SyntaxError, ValueError):
+    with suppress(OSError, SyntaxError, ValueError, struct.error):  # The last is a BigTIFF's.
         tags.load_from_fp(stream)
     is_dng = ExifTags.Base.DNGVersion in tags
     stream.seek(0)

@@ -28,8 +28,9 @@ def still_size(path: PathLike) -> Size | None:
     with opened(path) as file:
         if file is None or is_moving(file):
             return None
-        # A PNG has no EXIF to find without decoding it, and a TIFF's size is already turned.
-        turned = "exif" in file.info and _orientation(file) > 4
+        # A PNG's own `getexif` would decode it, and a TIFF's size is already turned.
+        orientation = pillow.Image.getexif(file).get(ExifTags.Base.Orientation)
+        turned = file.format != "TIFF" and orientation in (5, 6, 7, 8)
         return file.size[::-1] if turned else file.size
 
 

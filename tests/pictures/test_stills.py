@@ -77,6 +77,41 @@ def test_a_colour_profile_is_applied():
     assert_is_the_square("swapped.png")
 
 
+@pytest.mark.parametrize("suffix", ["jpg", "webp"])
+def test_an_orientation_in_xmp_turns_the_size_too(suffix):
+    xmp = b'<rdf:Description tiff:Orientation="6"/>'
+    photo().transpose(STORED_AS[6]).save(f"photo.{suffix}", xmp=xmp, lossless=True)
+    assert_is_the_square(f"photo.{suffix}")
+
+
+def test_an_orientation_in_a_png_text_chunk_turns_the_size_too():
+    exif, text = Image.Exif(), PngImagePlugin.PngInfo()
+    exif[0x0112] = 6
+    data = exif.tobytes()
+    text.add_text("Raw profile type exif", f"\nexif\n{len(data)}\n{data.hex()}\n", zip=True)
+    photo().transpose(STORED_AS[6]).save("photo.png", pnginfo=text)
+    assert_is_the_square("photo.png")
+
+
+def test_an_undefined_orientation_turns_nothing():
+    exif = Image.Exif()
+    exif[0x0112] = 9
+    photo().save("photo.png", exif=exif)
+    assert_is_the_square("photo.png")
+
+
+def test_a_bigtiff_is_read():
+    photo().save("photo.tif", big_tiff=True)
+    assert Path("photo.tif").read_bytes().startswith(b"II+")
+    assert_is_the_square("photo.tif")
+
+
+def test_a_tiff_that_ends_in_its_header_is_an_error():
+    Path("stub.tif").write_bytes(b"II*\0")
+    with pytest.raises(InputError, match="damaged"):
+        still_size("stub.tif")
+
+
 def test_a_cut_off_photograph_is_an_error():
     cv2.imwrite("whole.jpg", scenes.texture(0))
     Path("half.jpg").write_bytes(Path("whole.jpg").read_bytes()[:4000])
