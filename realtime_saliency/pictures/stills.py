@@ -1,12 +1,13 @@
 """Photographs and other picture files, read as a viewer shows them."""
 
 import io
+import struct
 from collections.abc import Generator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PIL import ExifTags, ImageOps
+from PIL import ExifTags
 from PIL import Image as pillow
 
 from ..core import Image, PathLike, Size
@@ -21,6 +22,15 @@ if TYPE_CHECKING:
 
 _TABLE_NODES = 52  # one on every fifth level
 _GDAL_NO_DATA = 42113  # the TIFF tag for the value that marks a gap
+_TURNS = {  # by EXIF orientation
+    2: pillow.Transpose.FLIP_LEFT_RIGHT,
+    3: pillow.Transpose.ROTATE_180,
+    4: pillow.Transpose.FLIP_TOP_BOTTOM,
+    5: pillow.Transpose.TRANSPOSE,
+    6: pillow.Transpose.ROTATE_270,
+    7: pillow.Transpose.TRANSVERSE,
+    8: pillow.Transpose.ROTATE_90,
+}
 
 
 def still_size(path: PathLike) -> Size | None:
@@ -28,9 +38,7 @@ def still_size(path: PathLike) -> Size | None:
     with opened(path) as file:
         if file is None or is_moving(file):
             return None
-        # A PNG's own `getexif` would decode it, and a TIFF's size is already turned.
-        orientation = pillow.Image.getexif(file).get(ExifTags.Base.Orientation)
-        turned = file.format != "TIFF" and orientation in (5, 6, 7, 8)
+        turned = file.format != "TIFF" and _orientation(file) > 4  # A TIFF's size already is.
         return file.size[::-1] if turned else file.size
 
 
@@ -42,8 +50,7 @@ def read_still(path: PathLike, keep_alpha: bool = False, levels: DeepLevels | No
         levels, tags = levels or DeepLevels(), wide_tags(file, path)
         if not tags and (deep := deep_colours(file, path)) is not None:
             return levels.in_8_bits(deep)
-        ImageOps.exif_transpose(file, in_place=True)
-        return _as_array(file, keep_alpha, levels, tags)
+        return _as_array(_upright(file), keep_alpha, levels, tags)
 
 
 def read_pages(path: PathLike) -> Generator[tuple[Image, float], None, None]:
@@ -67,11 +74,18 @@ def from_pillow(picture: pillow.Image, keep_alpha: bool = False) -> Image:
 
 
 def _orientation(picture: pillow.Image) -> int:
-    return picture.getexif().get(ExifTags.Base.Orientation, 1)
+    try:  # A PNG's own `getexif` would decode it.
+        orientation = pillow.Image.getexif(picture).get(ExifTags.Base.Orientation, 1)
+    except (SyntaxError, ValueError, struct.error):  # Viewers ignore broken EXIF too.
+        return 1
+    return orientation if orientation in _TURNS else 1
 
 
 def _upright(picture: pillow.Image) -> pillow.Image:
-    return picture if _orientation(picture) == 1 else ImageOps.exif_transpose(picture)
+    """Pillow's `exif_transpose` also rewrites the other tags, and fails on one of a wrong type."""
+    picture.load()  # This turns a TIFF, and finds a PNG's last chunks.
+    orientation = _orientation(picture)
+    return picture if orientation == 1 else picture.transpose(_TURNS[orientation])
 
 
 def _as_array(

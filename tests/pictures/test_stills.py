@@ -100,6 +100,21 @@ def test_an_undefined_orientation_turns_nothing():
     assert_is_the_square("photo.png")
 
 
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp"])
+@pytest.mark.parametrize("exif", [b"not a TIFF header", b"II*\0"])
+def test_broken_exif_is_ignored(exif, suffix):
+    photo().save(f"photo.{suffix}", exif=b"Exif\0\0" + exif, dpi=(72, 72), lossless=True)
+    assert_is_the_square(f"photo.{suffix}")
+
+
+def test_a_tag_of_the_wrong_type_does_not_stop_the_turn():
+    orientation = struct.pack("<HHII", 0x0112, 3, 1, 6)
+    resolution_as_text = struct.pack("<HHI4s", 0x011A, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + orientation + resolution_as_text + bytes(4)
+    photo().transpose(STORED_AS[6]).save("photo.jpg", exif=exif)
+    assert_is_the_square("photo.jpg")
+
+
 def test_a_bigtiff_is_read():
     photo().save("photo.tif", big_tiff=True)
     assert Path("photo.tif").read_bytes().startswith(b"II+")
