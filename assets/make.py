@@ -1,15 +1,19 @@
-"""Regenerate the pictures in this folder with the product itself: python assets/make.py
+"""Regenerate the pictures in this folder with the product itself: make.py [FUNCTION...]
 
-Needs matplotlib and scikit-image, whose public-domain photographs are credited in README.md here.
+Needs the dino and test extras, Chromium, and scikit-image, whose photographs README.md here credits.
 """
 
 import csv
+import shutil
+import sys
+import tempfile
 from pathlib import Path
 
 import cv2
 import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
+from playwright.sync_api import sync_playwright
 from skimage import data
 
 import realtime_saliency as rs
@@ -55,12 +59,43 @@ def animation() -> None:
 def gallery() -> None:
     stills = [cv2.resize(each, TILE, interpolation=cv2.INTER_AREA) for each in photographs()[:2]]
     tiles = [labelled(np.hstack(stills), "the pictures")]
-    for name in MODELS:
+    for name in (name for name in MODELS if name != "center"):
         drawn = [rs.Overlay().draw(still, rs.predict(still, name)) for still in stills]
         tiles.append(labelled(np.hstack(drawn), name))
     spaced = [np.pad(tile, ((0, 0), (4, 4), (0, 0)), constant_values=255) for tile in tiles]
     rows = [np.hstack(spaced[first : first + 2]) for first in range(0, len(spaced), 2)]
     cv2.imwrite(str(HERE / "models.jpg"), np.vstack(rows), [cv2.IMWRITE_JPEG_QUALITY, 85])
+
+
+def commands() -> None:
+    """One picture for each command in the README."""
+    astronaut, cameraman, _ = photographs()
+    small = cv2.resize(cameraman, TILE, interpolation=cv2.INTER_AREA)
+    with tempfile.TemporaryDirectory() as scratch:
+        first, wide, grid = (str(Path(scratch, f"{n}.png")) for n in ("astronaut", "wide", "grid"))
+        cv2.imwrite(first, astronaut)
+        cv2.imwrite(wide, cameraman[:288])
+        cv2.imwrite(grid, small)
+        rs.annotate(first, HERE / "annotate.jpg", top=3, overwrite=True)
+        models = ["pct", "sun-dog", "sun-ica", "fused"]
+        rs.annotate(grid, HERE / "live.jpg", model=models, overwrite=True)
+
+        result = rs.reframe(wide, Path(scratch, "tall.png"))
+        x, y, width, height = map(round, result.boxes[0])
+        boxed = cv2.rectangle(cameraman[:288].copy(), (x, y, width, height), (0, 215, 255), 3)
+        gap = np.full((height, 16, 3), 255, np.uint8)
+        pair = np.hstack([boxed, gap, cv2.imread(str(result.output))])
+        cv2.imwrite(str(HERE / "reframe.jpg"), pair, [cv2.IMWRITE_JPEG_QUALITY, 88])
+
+        page = Path(scratch, "report.html")
+        regions = {"face": (165, 55, 120, 140), "badge": (125, 310, 85, 72)}
+        rs.report(first, page, regions=regions)
+        with sync_playwright() as playwright:
+            tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            tab.set_viewport_size({"width": 1000, "height": 750})
+            tab.goto(page.as_uri())
+            tab.wait_for_timeout(500)
+            tab.screenshot(path=HERE / "report.jpg", quality=85)
 
 
 def search_displays() -> None:
@@ -129,5 +164,6 @@ def accuracy_against_speed() -> None:
 
 
 if __name__ == "__main__":
-    for make in (animation, gallery, search_displays, accuracy_against_speed):
-        make()
+    for make in (animation, gallery, commands, search_displays, accuracy_against_speed):
+        if make.__name__ in (sys.argv[1:] or [make.__name__]):
+            make()
