@@ -3,7 +3,6 @@
 Needs the dino and test extras, Chromium, and scikit-image, whose photographs README.md here credits.
 """
 
-import csv
 import shutil
 import sys
 import tempfile
@@ -11,7 +10,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from matplotlib.figure import Figure
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from skimage import data
@@ -40,15 +38,15 @@ def labelled(image: np.ndarray, text: str) -> np.ndarray:
 
 
 def animation() -> None:
-    """The demo scene, beside a slow pan across each photograph in turn."""
+    """A slow pan across each photograph in turn, beside the demo scene."""
     overlay, predictor, frames = rs.Overlay(), rs.Predictor(), []
     stills = [cv2.resize(each, (480, 360), interpolation=cv2.INTER_AREA) for each in photographs()]
     for frame, saliency in rs.stream("demo", size=(512, 288), fps=12.5):
         shot, progress = divmod(frame.time / 2, 1)
         view = stills[int(shot)][20:308, round(96 * progress) :][:, :384]
         panels = (
-            overlay.draw(frame.image, saliency),
             overlay.draw(view, predictor(view, frame.time)),
+            overlay.draw(frame.image, saliency),
         )
         frames.append(Image.fromarray(np.hstack(panels)[..., ::-1]))
     frames[0].save(
@@ -140,30 +138,7 @@ def search_displays() -> None:
     cv2.imwrite(str(HERE / "search.jpg"), sheet, [cv2.IMWRITE_JPEG_QUALITY, 88])
 
 
-def table_in(page: str, first_heading: str) -> list[dict[str, str]]:
-    """A table of the docs, where each measured figure stands once."""
-    text = (HERE.parent / "docs" / page).read_text().replace("`", "")
-    lines = text[text.index(f"| {first_heading} |") :].split("\n\n")[0].splitlines()
-    rows = csv.DictReader([lines[0], *lines[2:]], delimiter="|")
-    return [{key.strip(): cell.strip() for key, cell in row.items()} for row in rows]
-
-
-def accuracy_against_speed() -> None:
-    times = {row["Run"]: float(row["1920x1080"]) for row in table_in("performance.md", "Run")}
-    figure = Figure((10, 4.2), layout="constrained")
-    for axes, column in zip(figure.subplots(1, 2), ("Clips NSS", "Toronto sAUC"), strict=True):
-        for index, row in enumerate(table_in("models.md", "Model")):
-            place = times[row["Model"]], float(row[column])
-            axes.plot(*place, "oDs"[index % 3], label=row["Model"], color=f"C{index % 10}")
-        axes.set(xscale="log", xlabel="ms per 1080p frame, with its overlay", ylabel=column)
-        axes.set_xticks((0.3, 0.5, 1, 2, 5), ("0.3", "0.5", "1", "2", "5"))
-        axes.minorticks_off()
-        axes.grid(alpha=0.3)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")
-    figure.savefig(HERE / "accuracy-speed.png", dpi=100)
-
-
 if __name__ == "__main__":
-    for make in (animation, gallery, commands, search_displays, accuracy_against_speed):
+    for make in (animation, gallery, commands, search_displays):
         if make.__name__ in (sys.argv[1:] or [make.__name__]):
             make()

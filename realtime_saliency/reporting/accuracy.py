@@ -9,17 +9,18 @@ from ..options import DEFAULT_SMOOTHING
 Verdict: TypeAlias = Literal["more", "less", "too close to tell", "error not measured", "blank"]
 
 # The mean error of a share on photographs and on video, as benchmarks/shares.py prints it.
-MEAN_ERRORS: dict[str, tuple[float, float | None]] = {
-    "fused": (0.052, 0.068),
-    "pct": (0.096, None),
-    "pct-gray": (0.098, None),
-    "pct-motion": (0.096, None),
-    "pulsed-pca": (0.099, None),
-    "sun-dog": (0.101, None),
-    "sun-ica": (0.104, None),
-    "sr": (0.100, None),
-    "pft": (0.100, None),
-    "pqft": (0.096, None),
+MEAN_ERRORS: dict[str, tuple[float, float]] = {
+    "dino": (0.037, 0.051),
+    "fused": (0.044, 0.053),
+    "pct": (0.096, 0.120),
+    "pct-gray": (0.098, 0.116),
+    "pct-motion": (0.096, 0.110),
+    "pulsed-pca": (0.099, 0.122),
+    "sun-dog": (0.101, 0.131),
+    "sun-ica": (0.104, 0.132),
+    "sr": (0.100, 0.118),
+    "pft": (0.100, 0.115),
+    "pqft": (0.096, 0.116),
 }
 
 
