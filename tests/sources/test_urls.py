@@ -182,10 +182,9 @@ def test_a_playlist_behind_a_url_reads_no_local_file(annotate):
 
 @pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="Windows cannot send these")
 @pytest.mark.parametrize(
-    ("name", "fault", "requests"),
-    [("a.mp4", "silent", 1), ("a.mp4", "stall", 4), ("p.m3u8", "", 10)],
+    ("name", "fault"), [("a.mp4", "silent"), ("a.mp4", "stall"), ("p.m3u8", "")]
 )
-def test_a_signal_ends_any_wait(name, fault, requests, cli):
+def test_a_signal_ends_any_wait(name, fault, cli):
     faststart()
     path = playlist(hls_flags="omit_endlist")
     path.write_text(path.read_text().replace("DURATION:1", "DURATION:60"))
@@ -193,8 +192,10 @@ def test_a_signal_ends_any_wait(name, fault, requests, cli):
     sent = []
 
     def interrupt():
-        media.wait_for(lambda: server.requests.count(name) >= requests, 30)
-        time.sleep(0.5)
+        media.wait_for(lambda: server.requests, 30)
+        seen = 0
+        while seen < (seen := len(server.requests)):  # Once it asks for nothing, it is waiting.
+            time.sleep(1.5)
         sent.append(time.monotonic())
         signal.raise_signal(signal.SIGTERM)
 
