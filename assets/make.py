@@ -1,6 +1,6 @@
 """Regenerate the pictures in this folder with the product itself: make.py [FUNCTION...]
 
-Needs the dino and test extras, Chromium, and scikit-image, whose photographs README.md here credits.
+Needs the dino and test extras, Chromium, and scikit-image, whose photographs are credited here.
 """
 
 import shutil

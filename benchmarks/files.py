@@ -65,7 +65,7 @@ def main(clip: Path, folder: Path) -> None:
         speed, share = seconds["opencv"] / time, seconds["ffmpeg"] / time
         ratios = f"{speed:.2f} | {share:.2f}"
         if name in ("pct", "fused"):
-            ratios = f"{against(speed, 2)} | {against(share, 0.8)}"
+            ratios = f"{against(speed, 2)} | {against(share, 0.85 if name == 'fused' else 0.8)}"
         size = (folder / f"{name}.mp4").stat().st_size / 1e6
         print(f"| {name} | {time:.2f} | {ratios} | {size:.1f} | {memory[name]:.0f} |")
     for quality in ("low", "normal", "high"):

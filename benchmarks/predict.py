@@ -8,13 +8,17 @@ import sys
 import tempfile
 from pathlib import Path
 
+from realtime_saliency.sources.opening import open_source
+
 from shared import COMMAND, against, race_commands
 
 FFMPEG = "ffmpeg", "-v", "error", "-nostdin"
 
 
 def main(clip: Path, minute: Path) -> None:
-    repeat = "-stream_loop", "-1", "-i", clip, "-t", "60", "-an", "-c", "copy", minute
+    # A count, since a copy of a stream with no timestamps would never reach a time limit.
+    again = max(round(60 / open_source(clip).info.duration) - 1, 0)
+    repeat = "-stream_loop", str(again), "-i", clip, "-an", "-c", "copy", minute
     subprocess.run([*FFMPEG, *repeat], check=True)
     commands = {
         "ffmpeg": [*FFMPEG, "-i", minute, "-f", "null", "-"],
@@ -28,4 +32,4 @@ def main(clip: Path, minute: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(scratch, "minute.mp4"))
+        main(clip := Path(sys.argv[1]), Path(scratch, f"minute{clip.suffix}"))
