@@ -4,7 +4,7 @@ import os
 
 from ..errors import SaliencyError
 
-# With them, Windows takes many seconds to open some cameras (OpenCV's issue 17687).
+# With them, Windows takes many seconds to open some cameras.
 os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
 
 try:
