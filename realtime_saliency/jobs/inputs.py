@@ -5,7 +5,9 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any, TypeGuard
 
 from ..core import PathLike
 from ..errors import InputError, OptionError
@@ -13,6 +15,7 @@ from ..options import STANDARD_OUTPUT
 from ..outputs.atomic import identity
 from ..outputs.marks import read_mark
 from ..outputs.naming import distinct_names, means_folder, picture_suffix
+from ..sources.base import Source
 from ..sources.folders import is_folder, is_ours, natural_order
 from ..sources.kinds import size_if_still, why_not_media
 from ..sources.names import DEMO, is_url
@@ -31,7 +34,7 @@ class Input:
 
     @cached_property
     def path(self) -> Path | None:
-        if isinstance(self.source, str | os.PathLike) and not is_url(self.source):
+        if is_path(self.source) and not is_url(self.source):
             return self.source if isinstance(self.source, Path) else Path(self.source)
         return None
 
@@ -70,10 +73,25 @@ def lone_input(source: SourceLike, still: bool) -> Input:
     return Input(source, Path(name), still)
 
 
-def is_batch(inputs: Sequence[PathLike], fps: float | None, recursive: bool = False) -> bool:
+def is_path(source: object) -> TypeGuard[PathLike]:
+    return isinstance(source, str | os.PathLike)
+
+
+def listed(inputs: Any) -> list[Any]:
+    """Several paths and one source of frames are both iterables. The first item tells which."""
+    if is_path(inputs) or not isinstance(inputs, Iterable) or isinstance(inputs, Source):
+        return [inputs]
+    rest = iter(inputs)
+    first = list(islice(rest, 1))
+    return [*first, *rest] if all(map(is_path, first)) else [chain(first, rest)]
+
+
+def is_batch(inputs: Sequence[Any], fps: float | None, recursive: bool = False) -> bool:
     """Several inputs, or a folder that is not the frames of one video."""
     check_recursive(fps, recursive)
-    return len(inputs) > 1 or (fps is None and inputs[0] != DEMO and is_folder(inputs[0]))
+    return len(inputs) > 1 or (
+        fps is None and is_path(inputs[0]) and inputs[0] != DEMO and is_folder(inputs[0])
+    )
 
 
 def check_recursive(fps: float | None, recursive: bool) -> None:

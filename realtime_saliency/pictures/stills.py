@@ -42,6 +42,12 @@ def still_size(path: PathLike) -> Size | None:
         return file.size[::-1] if turned else file.size
 
 
+def is_transparent(path: PathLike) -> bool:
+    """From the header alone, so it may yet be opaque all over."""
+    with opened(path) as file:
+        return file is not None and file.has_transparency_data
+
+
 def read_still(path: PathLike, keep_alpha: bool = False, levels: DeepLevels | None = None) -> Image:
     """An upright sRGB picture in BGR order. With `keep_alpha`, a transparent one is BGRA."""
     with opened(path) as file:
@@ -121,9 +127,10 @@ def read_grey(path: PathLike) -> Image:
         return np.asarray(file if file.mode == "L" else file.convert("L"))
 
 
-def encode_still(image: Image, suffix: str, quality: int = 92) -> bytes:
+def encode_still(image: Image, suffix: str, quality: int = 92, keep_alpha: bool = False) -> bytes:
     """Encode a grey, BGR or BGRA array."""
-    mode, order = {(): ("L", "L"), (3,): ("RGB", "BGR"), (4,): ("RGB", "BGRX")}[image.shape[2:]]
+    four = ("RGBA", "BGRA") if keep_alpha else ("RGB", "BGRX")
+    mode, order = {(): ("L", "L"), (3,): ("RGB", "BGR"), (4,): four}[image.shape[2:]]
     size = image.shape[1], image.shape[0]
     picture = pillow.frombytes(mode, size, np.ascontiguousarray(image).data, "raw", order)
     options: dict[str, dict[str, Any]] = {

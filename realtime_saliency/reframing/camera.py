@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core import Floats
+from .interest import interest_in
 from .path import CropPath
 from .planner import SPACING, STEP, Take, plan
 from .shapes import Aspect, Box
@@ -13,8 +14,8 @@ from .survey import Footage
 
 _MOST_POSITIONS = 256  # for a panorama
 # What attention is worth at each distance from the crop's middle, where its edge is at 1. Eyes on
-# the edge are worth little, since half of their face is missing.
-_DISTANCES, _WORTH = (0.0, 0.35, 0.65, 0.85, 1.05), (1.0, 0.97, 0.85, 0.45, 0.0)
+# the edge count against it, since half a face is worse than none.
+_DISTANCES, _WORTH = (0.0, 0.4, 0.75, 0.875, 1.0, 1.2), (1.0, 0.98, 0.9, 0.375, -0.3, 0.0)
 _MIDDLE = 1e-3  # settles ties
 _LOYALTY, _LOYAL_FOR = 0.05, 4.0  # what staying put over a cut is worth, and for how many seconds
 _EASE = 1.0  # seconds that a change of speed takes
@@ -60,7 +61,7 @@ def _follow(
     attention = shot.attention[:, axis]
     edges = np.linspace(0, shot.size[axis], attention.shape[1] + 1)
 
-    framing = attention @ _worth(edges, corners + length / 2, length).T
+    framing = interest_in(attention) @ _worth(edges, corners + length / 2, length).T
     framing += _MIDDLE * (1 - np.linspace(-1, 1, count, dtype=np.float32) ** 2)
     if before is not None:
         framing[: round(_LOYAL_FOR / STEP), np.abs(corners - before[axis]).argmin()] += _LOYALTY

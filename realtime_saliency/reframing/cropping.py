@@ -4,25 +4,29 @@ import numpy as np
 
 from ..core import Image, Saliency, Size
 from ..libraries.opencv import cv2
+from ..pictures.colour import BGRA
 from ..pictures.frame import Frame
-from ..pictures.planes import Picture, Plane
+from ..pictures.planes import Picture, Plane, wrap
 from ..sinks.renderers import even, fill
 from .path import CropPath
 from .shapes import Box
 
 
 class Cropped:
-    """Follows a path that is in pixels of `input_size`."""
+    """Follows a path that is in pixels of `input_size`, through frames that come at `rate`."""
 
-    def __init__(self, path: CropPath, input_size: Size, output_size: Size | None) -> None:
+    def __init__(
+        self, path: CropPath, input_size: Size, rate: float, output_size: Size | None
+    ) -> None:
         self._path, self._input_size, self._size = path, input_size, output_size or path.size
+        self._interval = 1 / rate
 
     def size(self, first: Size) -> Size:
         return self._size
 
     def crop_of(self, frame: Frame) -> tuple[int, Box]:
         """The shot's number and the box. One that needs no scaling keeps the source's pixels."""
-        shot, box = self._path.at(frame.index, frame.time)
+        shot, box = self._path.at(frame.index, frame.time, self._interval)
         if frame.picture.size != self._input_size:
             box = box.carried(self._input_size, frame.picture.size)
         if (round(box.width), round(box.height)) == self._size:
@@ -32,10 +36,19 @@ class Cropped:
 
     def render(self, frame: Frame, saliency: Saliency, canvas: Picture) -> None:
         box = self.crop_of(frame)[1]
+        if canvas.encoding is BGRA and box[2:] != self._size:
+            # Otherwise the colours of unseen pixels would bleed into the edges.
+            premultiplied = cv2.cvtColor(frame.image, cv2.COLOR_RGBA2mRGBA)
+            self._cut(wrap(premultiplied), box, canvas)
+            canvas.image[:] = cv2.cvtColor(canvas.image, cv2.COLOR_mRGBA2RGBA)
+        else:
+            self._cut(frame.picture, box, canvas)
+
+    def _cut(self, picture: Picture, box: Box, canvas: Picture) -> None:
         size = max(round(box.width), 1), max(round(box.height), 1)
         if even(size) == canvas.size:  # `fill` would pad it, which only an odd output wants.
             size = self._size
-        first, *chroma = frame.picture.planes
+        first, *chroma = picture.planes
         planes = _part(first, box, size, 1), *(_part(plane, box, size, 2) for plane in chroma)
         fill(canvas, Picture(planes, canvas.encoding, lambda: _pixels(planes[0])))
 

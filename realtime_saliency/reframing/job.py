@@ -1,30 +1,32 @@
 """`reframe`: a copy of each video or picture, cropped to a shape around what people look at."""
 
 import logging
-import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core import PathLike, Saliency, SaliencyModel, Size
+from ..core import Image, PathLike, Saliency, SaliencyModel, Size
 from ..errors import MAX_SIDE, OptionError, check_choice, check_count
 from ..jobs.batch import Batch
-from ..jobs.inputs import Input, is_batch
+from ..jobs.inputs import Input, is_batch, is_path, listed
 from ..jobs.job import Job, Outcome, Task, run_one
 from ..options import QUALITIES, Quality
 from ..outputs.atomic import OutputFile
+from ..pictures.frame import Frame
+from ..pictures.stills import is_transparent, read_still
 from ..pipeline import run
 from ..sinks.formats import Compression
 from ..sinks.pictures import picture_output, picture_sink
-from ..sources.base import Source
+from ..sinks.still import StillSink
+from ..sources.base import Source, SourceInfo
 from ..sources.opening import SourceLike
 from .camera import Shot, operate
 from .cropping import Cropped
@@ -38,15 +40,14 @@ _log = logging.getLogger(__name__)
 
 UPRIGHT = Aspect(9, 16)
 _MUCH_OUTSIDE = 0.5
+_WITH_ALPHA = (".png", ".webp", ".tif", ".tiff")
 _NO_SALIENCY = Saliency(np.ones((1, 1), np.float32), ())  # A crop needs none, once it is planned.
 
 # People publish these files. A fixed quantiser bounds the error, whatever the picture holds.
-# Without its look-ahead and its rarer partitions, x264 is a third faster, for a tenth more bytes.
-_X264 = {
-    "preset": "veryfast",
-    "tune": "psnr",
-    "x264-params": "b-adapt=0:scenecut=0:weightp=0:me=dia:partitions=p8x8,b8x8,i8x8",
-}
+# With no look-ahead and no motion finer than a macroblock, x264 is twice as fast, for up to a
+# quarter more bytes.
+_X264_PARAMETERS = "bframes=1:b-adapt=0:scenecut=0:ipratio=2:weightp=0:me=dia:partitions=i8x8,i4x4"
+_X264 = {"preset": "veryfast", "tune": "psnr", "x264-params": _X264_PARAMETERS}
 COMPRESSION: dict[Quality, Compression] = {
     "low": Compression({**_X264, "qp": "26"}, {"crf": "32", "cpu-used": "8"}, 85),
     "normal": Compression({**_X264, "qp": "17"}, {"crf": "10", "cpu-used": "6"}, 97),
@@ -111,12 +112,12 @@ class Reframe(Job[Reframed]):
         if self._edited:
             if self.settings.start:
                 self._edited.check_for_excerpt(task.source.info.duration)
-            return Reframed(output, self._crop(task.source, self._edited.path, task.outputs), ())
+            return Reframed(output, self._crop(task, task.source, self._edited.path), ())
         survey = Survey(lag=self.settings.smoothing)
         with surveyed(task, survey, output.parent) as source:
             grid = 1 if task.source.info.still else 2  # 4:2:0 video has no odd sides.
             path, shots = operate(survey.footage(), self._aspect, grid)
-            boxes = self._crop(source, path, task.outputs)
+            boxes = self._crop(task, source, path)
         _name_weak_shots(task, shots)
         return Reframed(output, boxes, shots)
 
@@ -131,21 +132,30 @@ class Reframe(Job[Reframed]):
             return None
         return EditedCrops(Path(self.use_crops), self._aspect if self.aspect else None)
 
-    def _crop(
-        self, source: Source, path: CropPath, files: dict[str, OutputFile]
-    ) -> NDArray[np.float64]:
-        """Write the outputs, and return each frame's box."""
+    def _crop(self, task: Task, source: Source, path: CropPath) -> NDArray[np.float64]:
+        """Write the outputs from this reading of the task's input, and return each frame's box."""
+        info, file, quality = task.source.info, task.outputs["picture"], COMPRESSION[self.quality]
         with closing(iter(source)) as frames:
             first = next(frames)
             if self._edited:
-                self._edited.check_inside(first.picture.size, source.info.name)
-            cropped = Cropped(path, first.picture.size, self.size)
-            picture = picture_sink(files["picture"], source, cropped, COMPRESSION[self.quality])
-            crops = CropsSink(files.get("crops"), cropped.crop_of)
+                self._edited.check_inside(first.picture.size, info.name)
+            cropped = Cropped(path, first.picture.size, float(info.rate), self.size)
+            picture = picture_sink(file, source, cropped, quality)
+            if (transparent := _with_alpha(info, file.path)) is not None:
+                first, picture = Frame(transparent), StillSink(file, cropped, quality, True)
+            crops = CropsSink(task.outputs.get("crops"), cropped.crop_of)
             numbered = enumerate(chain([first], frames))
             pairs = ((replace(frame, index=index), _NO_SALIENCY) for index, frame in numbered)
             run(pairs, [picture, crops])
         return crops.boxes()
+
+
+def _with_alpha(info: SourceInfo, output: Path) -> Image | None:
+    """A transparent photograph in BGRA, if the output can hold that. Sources give only BGR."""
+    if not (info.still and info.paths and output.suffix.lower() in _WITH_ALPHA):
+        return None
+    image = read_still(info.paths[0], keep_alpha=True) if is_transparent(info.paths[0]) else None
+    return image if image is not None and image.shape[2:] == (4,) else None
 
 
 def _checked_size(size: Size) -> Size:
@@ -171,7 +181,7 @@ def _clock(time: float) -> str:
 
 
 def reframe(
-    source: SourceLike | Sequence[PathLike],
+    source: SourceLike | Iterable[PathLike],
     output: PathLike | None = None,
     model: str | SaliencyModel | None = None,
     *,
@@ -191,7 +201,7 @@ def reframe(
     The options are those of the `reframe` command. If the input is cut off or damaged, what could
     be read is written and `InputEndedEarly` is raised.
 
-    A folder, or a list of paths, is a batch as in `annotate_batch`, and gives a list of outcomes.
+    A folder or an iterable of paths is a batch as in `annotate_batch`, with a list of outcomes.
     """
     job = Reframe.from_options(
         output=output,
@@ -203,17 +213,11 @@ def reframe(
         use_crops=use_crops,
         **options,
     )
-    if _is_batch(source, job.settings.fps, recursive):
-        return list(Batch(job, source, recursive).run(jobs, executor, progress))
-    outcome = run_one(job, source, progress)  # type: ignore[arg-type]  # It is no list of paths.
+    inputs = listed(source)
+    is_list = not is_path(source) and all(map(is_path, inputs))
+    if is_list or is_batch(inputs, job.settings.fps, recursive):
+        return list(Batch(job, inputs, recursive).run(jobs, executor, progress))
+    outcome = run_one(job, inputs[0], progress)
     outcome.raise_if_ended_early()
     assert outcome.result
     return outcome.result
-
-
-def _is_batch(
-    source: object, fps: float | None, recursive: bool
-) -> TypeGuard[PathLike | Sequence[PathLike]]:
-    if isinstance(source, str | os.PathLike):
-        return is_batch([source], fps, recursive)
-    return isinstance(source, Sequence) and all(isinstance(x, str | os.PathLike) for x in source)

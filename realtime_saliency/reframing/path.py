@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..core import Size
 from .shapes import Box
 
-_SLACK = 1e-3  # seconds; so that 0.067 means the frame at 2/30
+_SLACK = 0.0051  # seconds; so that 0.07 means the frame at 2/30
 _ROUNDED = 0.051  # seconds by which a spreadsheet may have moved the time of a numbered frame
 
 
@@ -28,14 +28,15 @@ class CropPath:
         width, height = self.boxes[self.boxes[:, 2:].prod(axis=1).argmax(), 2:].tolist()
         return round(width), round(height)
 
-    def at(self, index: int, time: float) -> tuple[int, Box]:
-        """The shot's number and the box for a frame."""
+    def at(self, index: int, time: float, interval: float) -> tuple[int, Box]:
+        """The shot's number and the box for a frame, where frames are `interval` seconds apart."""
         row = self._rows_by_frame.get(index)
         if row is not None and abs(self.times[row] - time) <= _ROUNDED:
             return int(self.shots[row]), Box(*self.boxes[row].tolist())
-        row = max(int(self.times.searchsorted(time + _SLACK, "right")) - 1, 0)
+        slack = min(_SLACK, interval / 2)
+        row = max(int(self.times.searchsorted(time + slack, "right")) - 1, 0)
         box, since = self.boxes[row], time - self.times[row]
-        if since > _SLACK and row + 1 < len(self.times) and self.shots[row + 1] == self.shots[row]:
+        if since > slack and row + 1 < len(self.times) and self.shots[row + 1] == self.shots[row]:
             box = box + (self.boxes[row + 1] - box) * since / (
                 self.times[row + 1] - self.times[row]
             )

@@ -41,7 +41,7 @@ class Take(NamedTuple):
 
 
 def plan(framing: Floats, spacing: float) -> list[Take]:
-    """`framing` is steps x positions: how much attention a crop there frames well, from 0 to 1."""
+    """`framing` is steps x positions: how much attention a crop there frames well, up to 1."""
     steps, count = framing.shape
     positions, velocities = np.ogrid[:count, : len(_VELOCITIES)]
     origins = (positions - _VELOCITIES).clip(0, count - 1)

@@ -1,23 +1,20 @@
 """From the inputs to the page and its numbers."""
 
-import os
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any, Unpack
 
 from ..core import PathLike, SaliencyModel
 from ..errors import InputError, OptionError, check_choice, check_count
 from ..jobs.batch import Batch
-from ..jobs.inputs import Input, find_inputs, is_batch, lone_input
+from ..jobs.inputs import Input, find_inputs, is_batch, listed, lone_input
 from ..jobs.job import Outcome, run_one
 from ..jobs.settings import Settings, files_read_by
 from ..options import DEFAULT_RANKED, MAX_JOBS, STANDARD_OUTPUT, PredictorOptions
 from ..outputs.atomic import OutputFile, atomic_outputs
 from ..outputs.naming import means_folder
-from ..sources.base import Source
 from ..sources.opening import SourceLike
 from .accuracy import Accuracy
 from .regions import Region, Regions, as_regions, regions_by_input
@@ -57,7 +54,7 @@ def report(
     options.setdefault("top", DEFAULT_RANKED)
     settings = Settings(model, start=start, end=end, fps=fps, overwrite=overwrite, **options)
     result, outcomes = write_report(
-        _listed(inputs), output, settings, as_regions(regions), recursive, jobs, progress
+        listed(inputs), output, settings, as_regions(regions), recursive, jobs, progress
     )
     if len(outcomes) == 1:
         outcomes[0].raise_if_ended_early()
@@ -74,9 +71,11 @@ def write_report(
     progress: bool = False,
     may_spawn: bool = False,
 ) -> tuple[Report, list[Outcome[Surveyed]]]:
+    if not sources:
+        raise OptionError("a report needs an input")
     if jobs is not None:
         check_count("jobs", jobs, MAX_JOBS)
-    if in_batch := is_batch(sources, settings.fps, recursive) if _is_path(sources[0]) else False:
+    if in_batch := is_batch(sources, settings.fps, recursive):
         items = find_inputs(sources, Survey.command, settings.fps, recursive)
     else:
         items = [lone_input(sources[0], still=False)]
@@ -128,17 +127,3 @@ def _page_file(given: PathLike | None, stem: str) -> OutputFile:
         return OutputFile(Path(given or ".", f"{stem}.html"))
     check_choice("output format", Path(given).suffix.lower(), [".html", ".htm"])
     return OutputFile(Path(given))
-
-
-def _is_path(source: object) -> bool:
-    return isinstance(source, str | os.PathLike)
-
-
-def _listed(inputs: Any) -> list[Any]:
-    """Several paths and one source of frames are both iterables. The first item tells which."""
-    if _is_path(inputs) or not isinstance(inputs, Iterable) or isinstance(inputs, Source):
-        return [inputs]
-    rest = iter(inputs)
-    if (first := next(rest, None)) is None:
-        raise OptionError("a report needs an input")
-    return [first, *rest] if _is_path(first) else [chain([first], rest)]

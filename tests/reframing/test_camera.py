@@ -62,7 +62,7 @@ def test_a_cut_that_leaves_the_view_as_it_was_brings_no_small_hop():
 
 
 def test_it_starts_afresh_exactly_at_a_cut():
-    boxes, shots = filmed(lambda time: {300 if time < 33 / 25 else 350: 1}, 2, cuts=[33])
+    boxes, shots = filmed(lambda time: {300 if time < 33 / 25 else 375: 1}, 2, cuts=[33])
     assert np.flatnonzero(np.diff(boxes[:, 0])).tolist() == [32]
     assert [(shot.number, shot.start, shot.end) for shot in shots] == [
         (1, 0, 32 / 25),
@@ -122,3 +122,16 @@ def test_every_box_has_the_shape_and_is_inside_the_picture(places, rate, aspect)
     assert len(boxes) == 8 * len(places) and Aspect(*aspect).fits(*boxes[0, 2:])
     assert (boxes >= 0).all() and (boxes[:, :2] + boxes[:, 2:] <= (WIDTH, HEIGHT)).all()
     assert boxes[0, 2] == WIDTH or boxes[0, 3] == HEIGHT
+
+
+def test_a_speaker_at_the_side_wins_though_the_listener_in_the_middle_has_a_little_more():
+    def shares(time):
+        return {320: 0.53, 560: 0.47} if 8 <= time < 14 else {320: 0.85, 560: 0.15}
+
+    path = middles(shares, 20)
+    assert path[[100, 275, 450]] == pytest.approx([320, 539, 320], abs=10)
+
+
+def test_the_edge_does_not_cut_a_bystander_in_half():
+    middle = middles(lambda time: {320: 0.8, 420: 0.2}, 3)[0]
+    assert abs(abs(middle - 420) - CROP / 2) > 20 and abs(middle - 320) < CROP / 4

@@ -136,3 +136,10 @@ def test_a_frame_of_another_size_is_cropped_at_the_same_place_unstretched():
     frames = (rs.Frame(image, index, index) for index, image in enumerate(images))
     boxes = rendered(HEADER + "0,180,0,120,120\n", frames).boxes
     assert boxes.tolist() == [[180, 0, 120, 120], [405, 0, 150, 150]]
+
+
+@pytest.mark.parametrize(("rate", "time", "frame"), [(30, 0.07, 2), (30, 0.13, 4), (240, 0.05, 12)])
+def test_a_cut_typed_to_a_hundredth_of_a_second_lands_on_its_frame(rate, time, frame):
+    media.write_video("in.mp4", [scenes.square()] * 15, rate=rate)
+    boxes = rendered(f"{HEADER}{time},0,0,120,120\n{time},100,0,120,120", "in.mp4").boxes
+    assert boxes[:, 0].tolist() == [0] * frame + [100] * (15 - frame)

@@ -107,6 +107,33 @@ def test_wrong_options_are_refused(cli, clip, flags, cause):
     assert status == 2 and cause in err and names() == ["clip.mp4"]
 
 
+@pytest.fixture
+def cutout():
+    """A white disc, where what is unseen is black."""
+    image = cv2.circle(np.zeros((240, 320, 4), np.uint8), (220, 120), 40, (255,) * 4, -1)
+    cv2.imwrite("cutout.png", image)
+    return image
+
+
+@pytest.mark.parametrize("output", ["out.png", "out.tiff", "out.webp"])
+def test_a_photograph_keeps_its_transparency(cutout, output):
+    [(x, _, width, _)] = rs.reframe("cutout.png", output, "pct").boxes.astype(int)
+    alpha = cv2.imread(output, cv2.IMREAD_UNCHANGED)[..., 3]
+    assert np.array_equal(alpha, cutout[:, x : x + width, 3]) and alpha.sum() == cutout.sum() / 4
+
+
+@pytest.mark.parametrize("side", [100, 500])
+def test_scaling_gives_a_transparent_photograph_no_dark_fringe(cutout, side):
+    rs.reframe("cutout.png", "out.png", "pct", size=(side, side))
+    image = cv2.imread("out.png", cv2.IMREAD_UNCHANGED)
+    assert len(np.unique(image[..., 3])) > 9 and image[image[..., 3] > 0, :3].min() == 255
+
+
+def test_a_jpeg_shows_grey_where_the_photograph_was_transparent(cutout):
+    rs.reframe("cutout.png", "out.jpg", "pct")
+    assert cv2.imread("out.jpg")[0, 0].tolist() == [128] * 3
+
+
 def in_bars(image, rows=0, columns=0):
     return np.pad(image, ((rows, rows), (columns, columns), (0, 0)))
 
@@ -166,10 +193,11 @@ def test_a_batch_is_resumed_and_names_its_crops(cli, clip):
     assert written == ["clip.1x1.csv", "clip.1x1.mp4", "photo.1x1.csv", "photo.1x1.jpg"]
 
 
-def test_a_list_of_paths_is_a_batch_in_python_too():
+@pytest.mark.parametrize("kind", [list, iter])
+def test_several_paths_are_a_batch_in_python_too(kind):
     for name in ("a.png", "b.png"):
         cv2.imwrite(name, scenes.square())
-    outcomes = rs.reframe(["a.png", "b.png"], "out", "pct", jobs=2)
+    outcomes = rs.reframe(kind(["a.png", "b.png"]), "out", "pct", jobs=2)
     assert [each.result.output.name for each in outcomes] == ["a.9x16.png", "b.9x16.png"]
 
 
