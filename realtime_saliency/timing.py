@@ -107,8 +107,8 @@ def _time_stages(predictor: Predictor, images: list[Image], rate: float) -> NDAr
         interrupts.check()
         scratch[:] = image
         picture, start = wrap(scratch), perf_counter()
-        small, shrunk = predictor.shrink(picture), perf_counter()
-        saliency, analysed = predictor.analyse(small, picture.size, index / rate), perf_counter()
+        copies, shrunk = predictor.shrink(picture), perf_counter()
+        saliency, analysed = predictor.analyse(copies, index / rate), perf_counter()
         overlay.draw(scratch, saliency, inplace=True)
         stamps.append((start, shrunk, analysed, perf_counter()))
     return 1000 * np.diff(stamps).T

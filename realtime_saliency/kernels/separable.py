@@ -26,6 +26,28 @@ def blur(planes: Floats, sigma: float) -> Floats:
     return _apply(_gaussian(len(planes), sigma), planes, _gaussian(planes.shape[-1], sigma))
 
 
+def differences_of_gaussians(planes: Floats, sigmas: tuple[tuple[float, float], ...]) -> Floats:
+    """For each pair, the first blur less the second, one stack after another.
+
+    A blur with reflecting borders only scales each cosine, so one DCT serves them all.
+    """
+    height, _, width = planes.shape
+    spectra = dct(planes)[:, None] * _band_passes(height, width, sigmas)
+    return idct(spectra.reshape(height, -1, width))
+
+
+@lru_cache(maxsize=16)
+def _band_passes(height: int, width: int, sigmas: tuple[tuple[float, float], ...]) -> Floats:
+    def gains(sigma: float) -> Floats:
+        down, across = (
+            (matmul(_cosines(n)[0], _gaussian(n, sigma)) * _cosines(n)[0]).sum(axis=1)
+            for n in (height, width)
+        )
+        return np.outer(down, across)
+
+    return np.stack([gains(inner) - gains(outer) for inner, outer in sigmas], axis=1)[:, :, None]
+
+
 def _apply(left: Floats, planes: Floats, right: Floats) -> Floats:
     across = matmul(planes.reshape(-1, planes.shape[-1]), right)
     return matmul(left, across.reshape(len(planes), -1)).reshape(planes.shape)

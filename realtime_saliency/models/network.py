@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, Protocol
 
 from ..core import Floats
 from ..kernels.channelwise import channel_means, scale_channels
-from ..kernels.convolution import HARD_SIGMOID, LINEAR, RELU, aligned, convolve
+from ..kernels.convolution import aligned, convolve
+from ..kernels.tiles import HARD_SIGMOID, LINEAR, RELU
 from .weights import Weights
 
 

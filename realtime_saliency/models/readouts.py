@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from ..kernels.convolution import HARD_SWISH, MIN_CHANNELS, RELU
+from ..kernels.convolution import MIN_CHANNELS
+from ..kernels.tiles import HARD_SWISH, RELU
 from .cues import CUES
 from .network import Backend, InvertedResidual, Layer, in_sequence, inverted_residual
 

@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..kernels.convolution import aligned, convolve
 from ..kernels.jit import kernel
 from ..kernels.power import power
-from ..kernels.separable import blur
+from ..kernels.separable import blur, differences_of_gaussians
 from ..libraries.opencv import cv2
 from .channels import opponent_channels
 from .weights import Weights, load_weights
@@ -71,9 +71,10 @@ class SunIca(SaliencyModel):
 
 def dog_features(image: Image) -> Floats:
     """The responses, height x (scale, channel) x width, to exp(-d²/s²)/s² less that at 1.6 s."""
-    planes = opponent_channels(image)
     deviations = [scale * max(image.shape[:2]) / 2**0.5 for scale in DOG_SCALES]
-    return np.concatenate([blur(planes, d) - blur(planes, 1.6 * d) for d in deviations], axis=1)
+    return differences_of_gaussians(
+        opponent_channels(image), tuple((d, 1.6 * d) for d in deviations)
+    )
 
 
 def standardised(image: Image) -> Floats:

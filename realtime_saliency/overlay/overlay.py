@@ -7,6 +7,7 @@ import PIL.Image
 
 from ..core import Floats, Image, ImageLike, Saliency
 from ..errors import InputError, OptionError, check_choice, check_number
+from ..kernels.maps import stretched
 from ..libraries.opencv import cv2
 from ..options import DEFAULT_OPACITY, VIEWS, View
 from ..pictures.planes import Picture, assign, checked, wrap
@@ -97,9 +98,6 @@ def heat_of(saliency: Saliency) -> Floats | None:
     if (cells := max(values.shape)) < _MIN_CELLS:
         zoom = -(-_MIN_CELLS // cells)
         values = cv2.resize(values, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-    mean, peak = 1 / saliency.map.size, float(values.max())
-    if peak <= mean:
-        return None
     # A peak at twice the mean has a strength of 0.5, and is drawn in full.
-    gain = 255 * min(2 * max(point.strength for point in saliency.points), 1) / (peak - mean)
-    return np.maximum(cv2.addWeighted(values, gain, values, 0, -gain * mean), 0)
+    strength = max(point.strength for point in saliency.points)
+    return stretched(values, 1 / saliency.map.size, 255.0 * min(2 * strength, 1))

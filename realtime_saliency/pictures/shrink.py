@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core import Floats, Image, Size
-from ..kernels.jit import kernel
-from ..kernels.pixels import TILE, load_tile, store_tile
-from ..kernels.simd import LANES, broadcast, fill, load, multiply_add, store
+from ..core import Image, Size
+from ..kernels.jit import helper, kernel
 from ..libraries.opencv import cv2
 from . import colour
 from .planes import Picture, Plane, wrap
 
 MIN_SIDE = 16
-_GROUP = 8  # rows read side by side; the memory cannot prefetch many more
+_MOST_ROWS = 256  # that 16 bits can sum
+
+f32 = np.float32
 
 
 def fit(size: Size, wanted: int | Size) -> Size:
@@ -67,51 +67,55 @@ def _shrink_plane(plane: Plane, size: Size) -> Image:
 
 
 def _to_rows(plane: Plane, count: int) -> Image:
-    length = plane.width * plane.channels
-    if length < TILE:
-        padded = np.zeros((plane.height, TILE), np.uint8)
-        padded[:, :length] = plane.rows()
-        return _to_rows(Plane(padded.reshape(-1), TILE, TILE, plane.height), count)[:, :length]
-    out = np.empty((count, length), np.uint8)
+    if plane.height > _MOST_ROWS * count:  # It takes two steps, of which the second has even parts.
+        finer = _to_rows(plane, 16 * count)
+        plane = Plane(finer.reshape(-1), finer.shape[1], finer.shape[1], len(finer))
     data = plane.data.view()
     data.flags.writeable = False  # One compiled signature then serves read-only input too.
-    shares = np.empty(plane.height // count + 2, np.float32)
-    _average_rows(
-        data, plane.stride, plane.height, shares, np.empty(length + TILE, np.float32), out
-    )
+    out = np.empty((count, plane.width * plane.channels), np.uint8)
+    _average_rows(data, plane.stride, plane.height, out)
     return out
 
 
 @kernel
-def _average_rows(
-    data: Image, stride: int, height: int, shares: Floats, sums: Floats, out: Image
-) -> None:
-    """A tile of sums stays in registers while it goes down a group of the rows that it covers."""
+def _average_rows(data: Image, stride: int, height: int, out: Image) -> None:
+    """Only the first and last rows under each result can be covered in part.
+
+    Those between are summed in 16 bits, which is twice as fast as weighing them.
+    """
     count, length = out.shape
+    sums = np.empty(length, np.uint16)
     for index in range(count):
         top, bottom = index * height / count, (index + 1) * height / count
-        first = index * height // count
-        rows = ((index + 1) * height - 1) // count - first + 1
-        for row in range(rows):
-            covered = min(first + row + 1.0, bottom) - max(first + row + 0.0, top)
-            shares[row] = max(covered, 0.0) / (bottom - top)
-        for begin in range(0, rows, _GROUP):
-            end = min(begin + _GROUP, rows)
-            for tile in range(0, length, TILE):
-                x = min(tile, length - TILE)  # The last tile overlaps the one before.
-                a = b = c = d = fill(0.5)
-                if begin:
-                    a, b = load(sums, tile), load(sums, tile + LANES)
-                    c, d = load(sums, tile + 2 * LANES), load(sums, tile + 3 * LANES)
-                for row in range(begin, end):
-                    share = broadcast(shares, row)
-                    p, q, r, s = load_tile(data, (first + row) * stride + x)
-                    a, b = multiply_add(share, p, a), multiply_add(share, q, b)
-                    c, d = multiply_add(share, r, c), multiply_add(share, s, d)
-                if end == rows:
-                    store_tile(out, index * length + x, (a, b, c, d))
-                else:
-                    store(sums, tile, a)
-                    store(sums, tile + LANES, b)
-                    store(sums, tile + 2 * LANES, c)
-                    store(sums, tile + 3 * LANES, d)
+        first, last = index * height // count, ((index + 1) * height - 1) // count
+        share = f32(1 / (bottom - top))
+        upper = f32((min(first + 1.0, bottom) - top) / (bottom - top))
+        lower = f32((bottom - last) / (bottom - top) if last > first else 0.0)
+        above, below, row = data[first * stride :], data[last * stride :], out[index]
+        if last - first < 2:
+            for x in range(length):
+                row[x] = np.int32(f32(0.5) + upper * f32(above[x]) + lower * f32(below[x]))
+            continue
+        _sum_rows(data, stride, first + 1, last, sums)
+        for x in range(length):
+            edges = f32(0.5) + upper * f32(above[x]) + lower * f32(below[x])
+            row[x] = np.int32(edges + share * f32(sums[x]))
+
+
+@helper
+def _sum_rows(data: Image, stride: int, start: int, stop: int, sums: NDArray[np.uint16]) -> None:
+    for x in range(len(sums)):
+        sums[x] = 0
+    for y in range(start, stop - 3, 4):
+        a, b, c, d = (
+            data[y * stride :],
+            data[(y + 1) * stride :],
+            data[(y + 2) * stride :],
+            data[(y + 3) * stride :],
+        )
+        for x in range(len(sums)):
+            sums[x] = sums[x] + a[x] + b[x] + c[x] + d[x]
+    for y in range(stop - (stop - start) % 4, stop):
+        a = data[y * stride :]
+        for x in range(len(sums)):
+            sums[x] += a[x]

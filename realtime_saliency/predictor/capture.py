@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from ..core import Floats, Image
+from ..kernels.jit import kernel
 from ..libraries.opencv import cv2
 from ..models.motion import History
 
@@ -21,8 +22,6 @@ _SIGMA = 0.035  # of the width
 _MOTION_SHARE = 0.25  # A waved thing matches the background each time that it passes its old place.
 _FAINT = 0.05
 _EDGE = (0.2, 0.3)  # of a side: an onset counts in full up to the first, and not past the second
-_MEAN_OF_CHANNELS = np.full((1, 3), 1 / 3)
-_COUNTED = (np.arange(256, dtype=np.float32) - _NOISE).clip(0, _FULL)
 
 
 class Capture:
@@ -32,6 +31,8 @@ class Capture:
 
     def onset(self, thumbnail: Image, time: float, elapsed: float, values: Floats) -> Floats | None:
         """The heat to add to the map `values`, as a multiple of its peak, if there is any."""
+        if not self._height:
+            return None
         if self._background is None:
             self._background = thumbnail.astype(np.float32)
             self._strength, self._unrest, self._place = 0.0, 0.0, (0, 0)
@@ -81,8 +82,20 @@ class Capture:
 
 
 def _difference(a: Image, b: Image) -> Floats:
-    levels = cv2.transform(cv2.absdiff(a, b), _MEAN_OF_CHANNELS)
-    return cv2.LUT(levels, _COUNTED)
+    return _counted(cv2.absdiff(a, b))
+
+
+@kernel
+def _counted(change: Image) -> Floats:
+    """The mean over the channels, to the nearest level, less the noise and up to the full."""
+    out = np.empty(change.shape[:2], np.float32)
+    levels, counted = change.reshape(-1), out.reshape(-1)
+    for at in range(len(counted)):
+        total = np.uint16(levels[3 * at] + levels[3 * at + 1] + levels[3 * at + 2] + 1)
+        counted[at] = min(
+            max(np.int16(total // np.uint16(3) - _NOISE), np.int16(0)), np.int16(_FULL)
+        )
+    return out
 
 
 def _nearness_to_edge(place: tuple[int, int], shape: tuple[int, ...]) -> float:

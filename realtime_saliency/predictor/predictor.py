@@ -1,6 +1,5 @@
 """A model run on a photograph, or on one frame after another."""
 
-import math
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -20,18 +19,20 @@ from ..core import (
 )
 from ..errors import OptionError, SaliencyError, check_count, check_number
 from ..kernels.allocator import keep_freed_memory
+from ..kernels.maps import as_shares, rescaled
 from ..models import registry
 from ..models.gaze import GazeModel
 from ..models.weights import model_of
 from ..options import DEFAULT_SMOOTHING, MAX_POINTS, PredictorOptions
 from ..pictures.given import as_bgr, as_picture
 from ..pictures.planes import Picture
-from ..pictures.shrink import fit, shrink, shrink_to_fit
+from ..pictures.shrink import fit
 from . import scene
 from .clock import Clock
 from .marker import Marker
 from .peaks import Peak, further_peaks
 from .prior import LocationPrior
+from .shrunk import Shrunk
 from .smoothing import Maps, PacedSmoother, Smoother
 
 _FLAT = 1e-3  # A peak this close to the mean is rounding error.
@@ -88,8 +89,7 @@ class Predictor:
 
     def __call__(self, image: "ImageLike | Picture", time: float | None = None) -> Saliency:
         """Predict for the next frame. With no `time` in seconds, frames are 1/30 s apart."""
-        picture = as_picture(image, self._rgb)
-        return self.analyse(self.shrink(picture), picture.size, time)
+        return self.analyse(self.shrink(as_picture(image, self._rgb)), time)
 
     def photograph(self, picture: Picture) -> Saliency:
         """Predict for a picture that stands alone, and is no frame of a video."""
@@ -97,9 +97,9 @@ class Predictor:
         model = self._model
         if not isinstance(model, GazeModel):
             return self(picture, 0.0)
-        small = shrink(picture, model.size_for(picture.size, still=True))
-        seen = self._observe(scene.thumbnail_of(small), picture.size, 0)
-        values = self._normalised(model.photograph(small))
+        shrunk = Shrunk(picture, model.size_for(picture.size, still=True))
+        seen = self._observe(shrunk, 0)
+        values = self._normalised(model.photograph(shrunk.small()))
         self.reset()
         return self._result(Maps(values, values), seen, picture.size, 0)
 
@@ -108,22 +108,22 @@ class Predictor:
         self._size = None
         self._clock.reset()
 
-    def shrink(self, picture: Picture) -> Image:
-        """The first half of a call, and the only one that touches every pixel."""
+    def shrink(self, picture: Picture) -> Shrunk:
+        """The first half of a call."""
         if isinstance(self._model, GazeModel):
-            return shrink(picture, self._model.size_for(picture.size, still=False))
-        return shrink_to_fit(picture, self._model.size)
+            size = self._model.size_for(picture.size, still=False)
+            return Shrunk(picture, size, self._smoother.skips_frames)
+        return Shrunk(picture, fit(picture.size, self._model.size))
 
-    def analyse(self, small: Image, size: Size, time: float | None) -> Saliency:
-        """The second half of a call: from the small copy of a picture of `size`."""
+    def analyse(self, shrunk: Shrunk, time: float | None) -> Saliency:
+        """The second half of a call."""
         elapsed = self._clock.advance(time)
-        thumbnail = scene.thumbnail_of(small)
-        seen = self._observe(thumbnail, size, elapsed)
+        seen = self._observe(shrunk, elapsed)
         if seen.is_cut or (seen.contrast and not self._contrast):
             self._smoother.reset()
         elapsed = 0 if seen.is_cut else elapsed
-        maps = self._smoother.step(small, thumbnail, self._clock.time, elapsed)
-        return self._result(maps, seen, size, elapsed)
+        maps = self._smoother.step(shrunk, self._clock.time, elapsed)
+        return self._result(maps, seen, shrunk.size, elapsed)
 
     def location_prior(self, size: Size, still: bool) -> Saliency:
         """Where attention would go in a picture of this size if only place counted."""
@@ -134,14 +134,14 @@ class Predictor:
         values = self._prior.apply(values)
         return Saliency(values / values.sum(), (), size)
 
-    def _observe(self, thumbnail: Image, size: Size, elapsed: float) -> scene.Observation:
+    def _observe(self, shrunk: Shrunk, elapsed: float) -> scene.Observation:
         """Look at the picture itself, and forget the past if it does not continue it."""
-        starts = size != self._size or elapsed < 0
+        starts = shrunk.size != self._size or elapsed < 0
         if starts:
-            self._scene, self._size = scene.Scene(thumbnail), size
-        seen = self._scene.observe(thumbnail, max(elapsed, 0))
-        seen = seen._replace(is_cut=starts or bool(seen.is_cut))
-        if seen.is_cut:
+            self._scene, self._size = scene.Scene(shrunk.thumbnail), shrunk.size
+        seen = self._scene.observe(shrunk.thumbnail, max(elapsed, 0))
+        if starts or seen.is_cut:
+            seen = seen._replace(is_cut=True)
             self._model.reset()
             self._contrast = 0.0
         return seen
@@ -151,25 +151,19 @@ class Predictor:
 
     def _normalised(self, values: Floats) -> Floats:
         """A model's map, checked. It sums to 1, or is all zeros if it has no peak."""
-        is_map = isinstance(values, np.ndarray) and values.ndim == 2 and values.size
-        low, high = (float(values.min()), float(values.max())) if is_map else (0.0, 0.0)
-        if not (is_map and 0 <= low <= high < math.inf):
-            got = (
-                f"values from {low:g} to {high:g}"
-                if is_map
-                else getattr(values, "shape", type(values))
-            )
-            raise SaliencyError(
-                f"the model {self.name} must return a 2-D array of finite, non-negative numbers; "
-                f"got {got}"
-            )
-        values = np.asarray(values / (high or 1), np.float32, order="C")
-        values *= 1 / values.sum() if high - low > _FLAT * high else 0
-        return values
+        got = getattr(values, "shape", type(values))
+        if isinstance(values, np.ndarray) and values.ndim == 2 and values.size:
+            if (shares := as_shares(values, _FLAT)) is not None:
+                return shares
+            got = f"values from {values.min():g} to {values.max():g}"
+        raise SaliencyError(
+            f"the model {self.name} must return a 2-D array of finite, non-negative numbers; "
+            f"got {got}"
+        )
 
     def _result(self, maps: Maps, seen: scene.Observation, size: Size, elapsed: float) -> Saliency:
-        smoothed, newest = map(self._prior.apply, maps)
-        if not (seen.contrast and newest.max() > _SMALLEST):
+        smoothed, newest, highest = rescaled(*map(self._prior.apply, maps))
+        if not (seen.contrast and highest > _SMALLEST):
             self._contrast = 0.0
             uniform = np.full(newest.shape, 1 / newest.size, np.float32)
             return Saliency(uniform, (), size, seen.is_cut)
@@ -178,9 +172,7 @@ class Predictor:
         else:
             self._contrast = seen.contrast
             self._marker.reset()
-        scale = 1 / smoothed.sum()
-        smoothed = smoothed * scale
-        first = self._marker.follow(smoothed, newest * scale, elapsed, seen.still_for)
+        first = self._marker.follow(smoothed, newest, elapsed, seen.still_for)
         return Saliency(smoothed, self._points(smoothed, first, size), size, seen.is_cut)
 
     def _points(self, values: Floats, first: Peak, size: Size) -> tuple[Point, ...]:

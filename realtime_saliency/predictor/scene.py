@@ -7,12 +7,10 @@ import numpy as np
 
 from ..core import Image
 from ..kernels.jit import kernel
-from ..libraries.opencv import cv2
 from ..pictures.letterbox import Letterbox
-from ..pictures.shrink import MIN_SIDE, halved
+from ..pictures.shrink import halved
 from . import noise
 
-_SIDE = 64
 _FULL = 16.0  # levels of contrast, beyond the noise, that give full strength
 
 _CUT_MISMATCH = 0.12
@@ -57,16 +55,6 @@ class Scene:
         self._usual_mismatch = max(mismatch, usual)
         sudden = mismatch > max(_CUT_MISMATCH, _CUT_SURPRISE * usual)
         return sudden or (mismatch > _UNRELATED_MISMATCH and changed_share > _UNRELATED_SHARE)
-
-
-def thumbnail_of(small: Image) -> Image:
-    """About 64 px, or more of a long page. Only halving keeps noise from looking like detail."""
-    while max(small.shape) >= 2 * _SIDE and min(small.shape[:2]) >= 2 * MIN_SIDE:
-        small = halved(small)
-    height, width = small.shape[:2]
-    if min(height, width) < MIN_SIDE:
-        return cv2.resize(small, (max(width, MIN_SIDE), max(height, MIN_SIDE)))
-    return small
 
 
 def _block_means(image: Image) -> Image:

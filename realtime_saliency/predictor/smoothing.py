@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
 from ..core import ASSUMED_FPS, Floats, Image
+from ..kernels.maps import towards
 from ..models.gaze import GazeModel
+from ..models.motion import LAG
 from .capture import Capture
 from .carrier import Carrier
+from .shrunk import Shrunk
 
 Estimate: TypeAlias = Callable[[Image, float], Floats]
 """Runs the model. The map sums to 1, or is all zeros if nothing in it stands out."""
@@ -25,12 +26,14 @@ class Maps(NamedTuple):
 class Smoother:
     """Runs a model on every frame, and smooths its maps with a time constant."""
 
+    skips_frames = False
+
     def __init__(self, estimate: Estimate, smoothing: float) -> None:
         self._estimate, self._smoothing = estimate, smoothing
         self._smoothed: Floats | None = None
 
-    def step(self, small: Image, thumbnail: Image, time: float, elapsed: float) -> Maps:
-        return self._towards(self._estimate(small, time), elapsed)
+    def step(self, shrunk: Shrunk, time: float, elapsed: float) -> Maps:
+        return self._towards(self._estimate(shrunk.small(), time), elapsed)
 
     def share(self, elapsed: float) -> float:
         """How much of the result is new after this many seconds."""
@@ -44,7 +47,7 @@ class Smoother:
         if before is None or before.shape != newest.shape or not self._smoothing:
             self._smoothed = newest
         else:
-            self._smoothed = before + np.float32(self.share(elapsed)) * (newest - before)
+            self._smoothed = towards(before, newest, self.share(elapsed))
         return Maps(self._smoothed, newest)
 
 
@@ -59,16 +62,19 @@ class PacedSmoother(Smoother):
         super().__init__(estimate, smoothing)
         self._remember = model.remember
         self._interval = model.settings.interval if smoothing else 0.0
+        self.skips_frames = self._interval > 0
         self._capture = Capture(model.settings.capture)
         self._carrier: Carrier | None = None
-        self._due = -math.inf
+        self._due, self._has_earlier = -math.inf, False
 
-    def step(self, small: Image, thumbnail: Image, time: float, elapsed: float) -> Maps:
-        carrier = self._carrier
+    def step(self, shrunk: Shrunk, time: float, elapsed: float) -> Maps:
+        carrier, thumbnail = self._carrier, shrunk.thumbnail
         if carrier:
             carrier.track(thumbnail, elapsed)
         if time < self._due - _SLACK and carrier:
-            self._remember(small, time)
+            if not self._has_earlier and self._is_a_lag_before_the_run(time, elapsed):
+                self._remember(shrunk.small(), time)
+                self._has_earlier = True
             maps = Maps(*map(carrier.carry, self._towards(self._newest, elapsed)))
         else:
             fresh = elapsed
@@ -77,8 +83,9 @@ class PacedSmoother(Smoother):
                 self._smoothed = carrier.carry(
                     self._towards(self._newest, elapsed - fresh).smoothed
                 )
-            self._newest: Floats = self._estimate(small, time)
+            self._newest: Floats = self._estimate(shrunk.small(), time)
             maps, self._due = self._towards(self._newest, fresh), time + self._interval
+            self._has_earlier = False
             if self._interval:
                 self._carrier = Carrier(maps.smoothed + maps.newest, thumbnail)
         # An onset is sudden, so smoothing must not delay it.
@@ -89,3 +96,8 @@ class PacedSmoother(Smoother):
         super().reset()
         self._capture.reset()
         self._carrier = None
+
+    def _is_a_lag_before_the_run(self, time: float, elapsed: float) -> bool:
+        """Whether motion will be measured from this frame, if the rate stays as it is."""
+        frames_to_go = math.ceil((self._due - _SLACK - time) / max(elapsed, _SLACK))
+        return (frames_to_go - 0.5) * elapsed < LAG - _SLACK

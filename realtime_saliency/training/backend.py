@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..errors import InputError
-from ..kernels.convolution import HARD_SIGMOID, HARD_SWISH, LINEAR, RELU
+from ..kernels.tiles import HARD_SIGMOID, HARD_SWISH, LINEAR, RELU
 from ..models.network import Layer, Network, layers_of
 
 PRETRAINED = "timm/mobilenetv3_small_100.lamb_in1k"

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from .. import interrupts
-from ..core import Image, Saliency, Size
+from ..core import Saliency
 from ..pictures.planes import Picture
 from ..predictor.predictor import Predictor
-from ..predictor.scene import thumbnail_of
+from ..predictor.shrunk import Shrunk
 from .following import Follower
 
 PATIENCE = 0.03  # seconds for which a frame waits, and only for a model that was that quick before
@@ -39,15 +39,15 @@ class BackgroundModel:
         if not self._predictor.done():
             return
         predictor = self._predictor.result()
-        small = predictor.shrink(picture)  # here, since the source may reuse its buffer
-        thumbnail = thumbnail_of(small)
+        shrunk = predictor.shrink(picture)
         for _, follower in filter(None, (self._running, self._answer)):
-            follower.add(thumbnail, time)
+            follower.add(shrunk.thumbnail, time)
         self._collect()
         self._is_worth_waiting = self._running is None and self._took < PATIENCE
         if self._running is None:
-            run = self._thread.submit(self._analyse, predictor, small, picture.size, time)
-            self._running = run, Follower(thumbnail, time)
+            shrunk.small()  # here, since the source may reuse its buffer
+            run = self._thread.submit(self._analyse, predictor, shrunk, time)
+            self._running = run, Follower(shrunk.thumbnail, time)
 
     def finish(self, deadline: float) -> Saliency | None:
         """The best result for the frame last offered, by the monotonic clock's `deadline`."""
@@ -76,9 +76,9 @@ class BackgroundModel:
     def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
 
-    def _analyse(self, predictor: Predictor, small: Image, size: Size, time: float) -> Saliency:
+    def _analyse(self, predictor: Predictor, shrunk: Shrunk, time: float) -> Saliency:
         start = monotonic()
-        saliency = predictor.analyse(small, size, time)
+        saliency = predictor.analyse(shrunk, time)
         self._took = monotonic() - start
         return saliency
 

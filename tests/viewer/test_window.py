@@ -161,8 +161,9 @@ def test_dragging_a_box_sets_the_target(screen, spawn):
     screen.wait_until(lambda picture: is_drawn_near(picture, places[0]))
     at = "mousemove", "--window", screen.window
     screen.do(*at, 495, 335, "mousedown", 1, *at, 545, 385, "sleep", 0.1, "mouseup", 1)
-    screen.wait_until(lambda picture: is_drawn_near(picture, places[5]))
-    assert not is_drawn_near(screen.picture(), places[0])
+    screen.wait_until(  # The box itself is drawn there first.
+        lambda picture: is_drawn_near(picture, places[5]) and not is_drawn_near(picture, places[0])
+    )
 
 
 @pytest.mark.parametrize(
