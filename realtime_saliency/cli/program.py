@@ -23,7 +23,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     console.use_utf_8()
     options = vars(_parser().parse_args(arguments))
     run = options.pop("run")
-    atexit.register(gc.freeze)  # Collecting the libraries' objects would delay the exit.
+    # Searching the libraries' objects for garbage would delay the start and the exit.
+    gc.set_threshold(700, 100, 100)
+    atexit.register(gc.freeze)
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # We name each failure ourselves.
     try:
         with _messages_on_stderr(), interrupts.deferred():

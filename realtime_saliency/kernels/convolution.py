@@ -1,7 +1,7 @@
 """Convolutions over float32 pictures of height x width x channels, and the matrix product.
 
-One tiled kernel does the DCT, the blurs, the ICA filters and the network's layers. Unlike BLAS,
-it starts no threads and needs no copy of the patches.
+They do the DCT, the blurs, the ICA filters and the network's layers. Unlike BLAS, they start no
+threads and need no copy of the patches.
 """
 
 from typing import Any
@@ -18,8 +18,9 @@ MIN_CHANNELS = 16  # Outputs are written a whole register at a time.
 _LINE = 16  # floats in a cache line
 NO_BIAS = np.zeros(0, np.float32)
 
-_1_by_1, _1_by_8, _4_by_3 = dense_tiles(1, 1), dense_tiles(1, 8), dense_tiles(4, 3)
-_6_by_2, _8_by_1 = dense_tiles(6, 2), dense_tiles(8, 1)
+# Each shape adds half a second to the first run, which compiles them.
+_4_by_3, _6_by_2, _1_by_1 = dense_tiles(4, 3), dense_tiles(6, 2), dense_tiles(1, 1)
+_8_by_1 = dense_tiles(8, 1) if MIN_CHANNELS < 2 * LANES else _1_by_1  # Otherwise it is rare.
 _3_stride_1, _3_stride_2 = depthwise_tiles(6, 3, 1), depthwise_tiles(6, 3, 2)
 _5_stride_1, _5_stride_2 = depthwise_tiles(6, 5, 1), depthwise_tiles(6, 5, 2)
 _any_shape = depthwise_tiles(1)
@@ -51,7 +52,7 @@ def convolve(
 
 def aligned(values: NDArray[Any]) -> Floats:
     """A float32 copy that starts on a cache line, where a register loads twice as fast."""
-    copy = getattr(_empty, "py_func", _empty)(values.size).reshape(values.shape)
+    copy = _empty(values.size).reshape(values.shape)
     copy[:] = values
     return copy
 
@@ -102,10 +103,8 @@ def _dense(
         first = 0
         while first < outputs:
             # The squarer a tile is, the fewer loads it needs for its products.
-            left = -((first - outputs) // LANES)
-            if columns < 8 and left >= 8 and outputs >= 8 * LANES:
-                first = _1_by_8(layer, y, first)
-            elif columns < 8:
+            left = -((first - outputs) // LANES)  # registers; four are best as two and two
+            if columns < 8:
                 first = _1_by_1(layer, y, first)
             elif left >= 3 and left != 4 and outputs >= 3 * LANES:
                 first = _4_by_3(layer, y, first)

@@ -17,6 +17,7 @@ import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 from .simd import LANES
 
@@ -86,8 +87,11 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call, as a part of each of them."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    """Compile a function as a part of each kernel that calls it. To Python, it stays as it is.
+
+    Unlike `njit`, this does not compile it again for each constant that it is given.
+    """
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 @cache

@@ -17,8 +17,9 @@ def as_shares(values: NDArray[Any], flat: float) -> Floats | None:
     It is all zeros if its range is under `flat` of its peak.
     """
     if values.dtype != np.float32:  # Another type's range may not fit in ours.
-        values = np.divide(values, abs(float(values.max())) or 1.0, dtype=float)
-    shares = np.add(values, 0.0, dtype=np.float32, order="C")  # It also makes -0 into 0.
+        with np.errstate(all="ignore"):
+            values = (values / (abs(float(values.max())) or 1.0)).astype(np.float32)
+    shares = np.add(np.asarray(values), 0.0, order="C")  # a copy, in which -0 is 0
     return shares if _divide_by_sum(shares.reshape(-1), flat) else None
 
 

@@ -18,7 +18,6 @@ LINEAR, RELU, HARD_SWISH, HARD_SIGMOID = range(4)
 
 def dense_tiles(pixels: int, depth: int) -> Callable[[Layer, int, int], int]:
     """Makes what fills one row, for `depth` registers from a first channel, and gives the next."""
-    write = _writer(pixels, depth)
 
     @helper
     def fill_row(layer: Layer, y: int, first: int) -> int:
@@ -43,7 +42,10 @@ def dense_tiles(pixels: int, depth: int) -> Callable[[Layer, int, int], int]:
                             total = multiply_add(value, weight, load(sums, at * LANES))
                             store(sums, at * LANES, total)
             corner = ((y + padding) * framed_width + padding + x) * outputs + first
-            write(sums, activation, out, corner)
+            for pixel in range(pixels):
+                for part in range(depth):
+                    total = _activated(load(sums, (pixel * depth + part) * LANES), activation)
+                    store(out, corner + pixel * outputs + part * LANES, total)
         return first + depth * LANES
 
     return fill_row
@@ -53,7 +55,6 @@ def depthwise_tiles(
     pixels: int, known_size: int = 0, known_stride: int = 0
 ) -> Callable[[Layer], None]:
     """Makes what fills a whole picture."""
-    write = _writer(pixels, 1)
 
     @helper
     def fill_all(layer: Layer) -> None:
@@ -78,33 +79,18 @@ def depthwise_tiles(
                                 total = multiply_add(value, weight, load(sums, pixel * LANES))
                                 store(sums, pixel * LANES, total)
                     corner = ((y + padding) * framed_width + padding + x) * channels + first
-                    write(sums, activation, out, corner)
+                    for pixel in range(pixels):
+                        total = _activated(load(sums, pixel * LANES), activation)
+                        store(out, corner + pixel * channels, total)
 
     return fill_all
 
 
-def _writer(pixels: int, depth: int) -> Callable[[Floats, int, Floats, int], None]:
-    end = pixels * depth * LANES
-
-    @helper
-    def write(sums: Floats, activation: int, out: Floats, corner: int) -> None:
-        if activation == RELU:
-            for at in range(0, end, LANES):
-                store(sums, at, clip(load(sums, at), fill(0.0), fill(3e38)))
-        elif activation == HARD_SIGMOID:
-            for at in range(0, end, LANES):
-                store(sums, at, _gate(load(sums, at)))
-        elif activation == HARD_SWISH:
-            for at in range(0, end, LANES):
-                store(sums, at, multiply_add(load(sums, at), _gate(load(sums, at)), fill(-0.0)))
-        for pixel in range(pixels):
-            for part in range(depth):
-                total = load(sums, (pixel * depth + part) * LANES)
-                store(out, corner + pixel * out.shape[2] + part * LANES, total)
-
-    return write
-
-
 @helper
-def _gate(x: Vector) -> Vector:
-    return clip(multiply_add(x, fill(1 / 6), fill(0.5)), fill(0.0), fill(1.0))
+def _activated(x: Vector, activation: int) -> Vector:
+    if activation == LINEAR:
+        return x
+    if activation == RELU:
+        return clip(x, fill(0.0), fill(3e38))
+    gate = clip(multiply_add(x, fill(1 / 6), fill(0.5)), fill(0.0), fill(1.0))
+    return gate if activation == HARD_SIGMOID else multiply_add(x, gate, fill(-0.0))

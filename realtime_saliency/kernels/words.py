@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ..core import Image
 from .simd import LANES, address, compiles, register_type, spread
 
-Words: TypeAlias = NDArray[np.uint16]
+Words: TypeAlias = NDArray[Any]  # of uint16, which NumPy's hints lose in arithmetic
 
 BYTES = 4 * LANES  # in a register
 _REGISTER = ir.VectorType(ir.IntType(16), BYTES // 2)

@@ -13,8 +13,8 @@ SIGMA = 0.2  # of each side
 PRIOR_SIGMA = 0.25  # at a bias of 1
 
 
-def central_gaussian(size: Size, sigma: float = SIGMA) -> Floats:
-    return location_prior(size, (PRIOR_SIGMA / sigma) ** 2).copy()
+def central_gaussian(size: Size) -> Floats:
+    return location_prior(size, (PRIOR_SIGMA / SIGMA) ** 2).copy()
 
 
 @lru_cache(maxsize=16)

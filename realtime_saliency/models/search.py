@@ -17,7 +17,7 @@ from ..kernels.separable import blur
 from ..libraries.opencv import cv2
 from ..pictures.planes import checked, packed
 from ..pictures.stills import read_still
-from .center import central_gaussian
+from .center import location_prior
 from .channels import opponent_channels
 from .sun import DOG_FEATURES, load_statistics
 
@@ -76,7 +76,7 @@ def _target_density(example: Image) -> Floats:
             raise InputError("the target is wholly transparent")
         return _density(bins, example[..., 3].astype(np.float32))
     # A box holds background too: favour its middle, and colours that its rim does not share.
-    middle = central_gaussian((bins.shape[1], bins.shape[0]), 0.25)
+    middle = location_prior((bins.shape[1], bins.shape[0]), 1)
     rim = np.ones_like(middle)
     rim[1:-1, 1:-1] = 0
     at = tuple(bins.transpose(2, 0, 1))

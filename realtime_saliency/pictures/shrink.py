@@ -107,14 +107,10 @@ def _sum_rows(data: Image, stride: int, start: int, stop: int, sums: NDArray[np.
     for x in range(len(sums)):
         sums[x] = 0
     for y in range(start, stop - 3, 4):
-        a, b, c, d = (
-            data[y * stride :],
-            data[(y + 1) * stride :],
-            data[(y + 2) * stride :],
-            data[(y + 3) * stride :],
-        )
+        a, b = data[y * stride :], data[(y + 1) * stride :]
+        c, d = data[(y + 2) * stride :], data[(y + 3) * stride :]
         for x in range(len(sums)):
-            sums[x] = sums[x] + a[x] + b[x] + c[x] + d[x]
+            sums[x] = sums[x] + a[x] + b[x] + c[x] + d[x]  # from the left, so never in 8 bits
     for y in range(stop - (stop - start) % 4, stop):
         a = data[y * stride :]
         for x in range(len(sums)):

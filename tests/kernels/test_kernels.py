@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import fft
 
-from realtime_saliency.kernels import channelwise, convolution, separable, simd
+from realtime_saliency.kernels import channelwise, convolution, maps, separable, simd
 from realtime_saliency.kernels.power import power
 
 import naive
@@ -60,6 +60,41 @@ def test_dct_and_blur(seed, height, width, deviation):
     np.testing.assert_allclose(separable.idct(coefficients), planes, atol=1e-4)
     blurred = naive.gaussian(planes, (deviation, 0, deviation))
     np.testing.assert_allclose(separable.blur(planes, deviation), blurred, atol=1e-5)
+
+
+@given(seeds, st.integers(16, 40), st.integers(16, 64), st.floats(0.3, 9))
+def test_differences_of_gaussians(seed, height, width, sigma):
+    planes, pairs = normal(seed, height, 3, width), ((sigma, 1.6 * sigma), (0.5, 2.0))
+    blurs = [[naive.gaussian(planes, (each, 0, each)) for each in pair] for pair in pairs]
+    expected = np.concatenate([inner - outer for inner, outer in blurs], axis=1)
+    found = separable.differences_of_gaussians(planes, pairs)
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+@given(seeds, st.integers(1, 40), st.integers(2, 70))
+def test_arithmetic_on_maps(seed, height, width):
+    a, b = np.abs(normal(seed, 2, height, width))
+    np.testing.assert_allclose(maps.as_shares(a.T, 0), a.T / a.sum(), rtol=1e-5)
+    np.testing.assert_allclose(maps.towards(a, b, 0.3), 0.7 * a + 0.3 * b, atol=1e-6)
+    for found, expected in zip(
+        maps.rescaled(a, b), (a / a.sum(), b / a.sum(), b.max()), strict=True
+    ):
+        np.testing.assert_allclose(found, expected, rtol=1e-5)
+    floor = float(a.min() + a.max()) / 2
+    expected = 9 * (a - floor).clip(0) / (a.max() - floor)
+    np.testing.assert_allclose(maps.stretched(a, floor, 9.0), expected, atol=1e-2)
+    assert maps.stretched(a, float(a.max()), 9.0) is None
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_shares_take_any_scale_but_nothing_negative_or_infinite(dtype):
+    limits = np.finfo(dtype)
+    for unit in (limits.smallest_normal, 1, limits.max / 4):
+        shares = maps.as_shares(np.array([[-0.0, 1, 3, 4]], dtype) * unit, 1e-3)
+        assert shares.dtype == np.float32 and shares[0] == pytest.approx([0, 1 / 8, 3 / 8, 4 / 8])
+    assert not maps.as_shares(np.full((2, 2), 7, dtype), 1e-3).any()
+    for bad in (-1, np.inf, -np.inf, np.nan, -np.nan):
+        assert maps.as_shares(np.array([[1, bad]], dtype), 1e-3) is None
 
 
 compiled_power = numba.njit(lambda base, exponent: power(base, exponent))

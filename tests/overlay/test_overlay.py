@@ -40,6 +40,17 @@ def test_the_blend_is_bilinear_alpha_compositing(size, cells, channels):
     np.testing.assert_allclose(image, expected, atol=4 + 255 / 12 * (size[0] >= 24 * cells[1]))
 
 
+@pytest.mark.parametrize("size", [(1, 700), (11, 30), (333, 2160)])
+@pytest.mark.parametrize("ground", [0, 255])
+def test_rounding_never_wraps_a_pixel_around(size, ground):
+    """Paint of the ground's own colour must leave it, however steeply its alpha changes."""
+    image = np.full((size[1], size[0], 3), ground, np.uint8)
+    heat = np.random.default_rng(0).choice([0, 1, 128, 254, 255], (40, 9)).astype(np.float32)
+    alpha = np.arange(256, dtype=np.uint8)
+    blend(wrap(image).planes[0], heat, as_palette(alpha, np.tile(alpha * (ground > 0), (3, 1)).T))
+    assert np.abs(image.astype(int) - ground).max() <= 1
+
+
 def test_cold_parts_are_untouched_and_the_input_is_kept(saliency):
     drawn = rs.Overlay().draw(IMAGE, saliency)
     np.testing.assert_array_equal(IMAGE, scenes.square())

@@ -26,6 +26,13 @@ def test_no_sum_overflows(shape):
     assert (shrink(wrap(np.full(shape, 255, np.uint8)), (16, 16)) == 255).all()
 
 
+@pytest.mark.parametrize("rows", [256 * 16, 256 * 16 + 1, 16384])
+def test_a_very_long_side_is_averaged_too(rows):
+    image = (np.arange(rows) % 1000 * 0.256).astype(np.uint8)[:, None, None].repeat(3, axis=2)
+    expected = naive.area_average(image, (1, 16))
+    np.testing.assert_allclose(shrink(wrap(image), (1, 16)), expected, atol=1.01)
+
+
 VIEWS = {
     "crop": np.s_[10:-7, 13:-20],
     "every other row": np.s_[::2],

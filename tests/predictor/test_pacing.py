@@ -29,6 +29,35 @@ def test_the_pace_goes_by_the_streams_time(fps, smoothing, runs):
     assert model.times == pytest.approx(np.arange(runs) / runs)
 
 
+class Watched(Fused):
+    """Notes which frames it is shown, by their grey level."""
+
+    def __init__(self):
+        super().__init__()
+        self.pairs, self.remembered = [], []
+
+    def inputs(self, view, scale):
+        self.pairs.append((view.earlier[0, 0, 0], view.image[0, 0, 0]))
+        return super().inputs(view, scale)
+
+    def remember(self, image, time):
+        self.remembered.append(image[0, 0, 0])
+        super().remember(image, time)
+
+
+@pytest.mark.parametrize(
+    ("fps", "frames"), [(10, 1), (24, 2), (25, 2), (30, 3), (60, 6), (120, 12)]
+)
+def test_motion_is_over_a_tenth_of_a_second_and_no_other_frame_is_shrunk_for_it(fps, frames):
+    predictor, image = rs.Predictor(model := Watched()), scenes.square()
+    for index in range(fps):
+        image[:8, :8] = 100 + index
+        predictor(image, index / fps)
+    earlier, now = np.transpose(model.pairs[1:])
+    assert len(now) == 4 and (now - earlier == frames).all()
+    assert model.remembered[:4] == earlier.tolist() and len(model.remembered) <= 5
+
+
 def test_a_cut_and_the_end_of_a_blank_get_a_run_at_once():
     predictor = rs.Predictor(model := Counted())
     blank = np.full((240, 320, 3), scenes.GREY, np.uint8)
