@@ -9,6 +9,7 @@ import numpy as np
 from .errors import check_choice
 from .libraries.extras import require_extra
 from .outputs.atomic import OutputFile
+from .overlay.palette import heat_colours
 
 if TYPE_CHECKING:
     from .evaluation.results import Evaluation
@@ -51,12 +52,15 @@ def plot_evaluation(result: "Evaluation", file: OutputFile) -> None:
         axes.set(yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5))
     panels[-1].axis("off")
 
+    from matplotlib.colors import ListedColormap
+
+    heat = ListedColormap(heat_colours(1)[:, 2::-1] / 255)
     grid = sheet.subplots(len(names) + 1, len(result.samples), squeeze=False)
     for column, (image, places, maps) in zip(grid.T, result.samples, strict=True):
         height, width = image.shape[:2]
         for axes, shown in zip(column, [image[..., ::-1], *maps.values()], strict=True):
-            axes.imshow(shown, "inferno", extent=(0, width, height, 0), interpolation="bilinear")
-            axes.scatter(*(places * (width, height)).T, s=7, c="cyan", ec="black", lw=0.3)
+            axes.imshow(shown, heat, extent=(0, width, height, 0), interpolation="bilinear")
+            axes.scatter(*(places * (width, height)).T, s=7, c="white", ec="black", lw=0.3)
             axes.set(xticks=(), yticks=())
     for axes, label in zip(grid[:, 0], ["human gaze", *names], strict=True):
         axes.set_ylabel(label)

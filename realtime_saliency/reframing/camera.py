@@ -15,7 +15,7 @@ from .survey import Footage
 _MOST_POSITIONS = 256  # for a panorama
 # What attention is worth at each distance from the crop's middle, where its edge is at 1. Eyes on
 # the edge count against it, since half a face is worse than none.
-_DISTANCES, _WORTH = (0.0, 0.4, 0.75, 0.875, 1.0, 1.2), (1.0, 0.98, 0.9, 0.375, -0.3, 0.0)
+_DISTANCES, _WORTH = (0.0, 0.35, 0.65, 0.85, 1.0, 1.2), (1.0, 0.97, 0.85, 0.3, -0.4, 0.0)
 _MIDDLE = 1e-3  # settles ties
 _LOYALTY, _LOYAL_FOR = 0.05, 4.0  # what staying put over a cut is worth, and for how many seconds
 _EASE = 1.0  # seconds that a change of speed takes

@@ -11,7 +11,7 @@ from ..libraries.opencv import cv2
 from .planner import STEP
 
 # These were tuned on the sets `faces` and `clips`.
-_RISE = 0.5  # the exponent on a place's attention over its usual level
+_RISE = 0.3  # the exponent on a place's attention over its usual level
 _LEVELLING, _MOST_LEVELLING = 0.6, 2.0  # the same on the best place's usual level over its own
 _USUAL_FOR = 60.0  # seconds
 _SUBJECT, _GROUND = 1 / 32, 1 / 16  # sigmas, as shares of the picture's side
