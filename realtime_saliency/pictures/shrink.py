@@ -27,7 +27,7 @@ def fit(size: Size, wanted: int | Size) -> Size:
 
 def shrink(picture: Picture, size: Size) -> Image:
     """A new BGR array of `size`, whatever the picture's layout."""
-    planes = [_shrink_plane(plane, size) for plane in picture.planes]
+    planes = [shrink_plane(plane, size) for plane in picture.planes]
     small = planes[0] if len(planes) == 1 else cv2.merge(planes)
     if picture.encoding is colour.BGR:
         return small
@@ -56,7 +56,8 @@ def halved(image: NDArray[Any]) -> NDArray[Any]:
     return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
-def _shrink_plane(plane: Plane, size: Size) -> Image:
+def shrink_plane(plane: Plane, size: Size) -> Image:
+    """The plane's own channels at `size`."""
     # Averaging rows vectorises and averaging columns does not, so turn the bytes in between.
     width, height = size
     turned = cv2.transpose(_to_rows(plane, height))

@@ -4,7 +4,7 @@ import io
 import struct
 from collections.abc import Generator
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import ExifTags
@@ -12,6 +12,7 @@ from PIL import Image as pillow
 
 from ..core import Image, PathLike, Size
 from ..errors import InputError, check_size
+from ..libraries.opencv import cv2
 from . import hdr
 from .colour import flatten
 from .files import deep_colours, is_moving, opened, pages_of, wide_tags
@@ -20,6 +21,9 @@ from .levels import DeepLevels
 if TYPE_CHECKING:
     from PIL.ImageFilter import Color3DLUT
 
+# Pillow tries every filter on each row, which doubles the time for a file that is no smaller.
+_QUICK_PNG = (cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP)
+_STRIP = 1 << 18  # pixels
 _TABLE_NODES = 52  # one on every fifth level
 _GDAL_NO_DATA = 42113  # the TIFF tag for the value that marks a gap
 _TURNS = {  # by EXIF orientation
@@ -106,9 +110,19 @@ def _as_array(
     mode = order.replace("BGR", "RGB")
     picture = picture if tags else _with_profile_applied(picture)
     picture = picture if picture.mode == mode else picture.convert(mode)
-    data = (picture.filter(_table(tags)) if tags else picture).tobytes("raw", order)
-    image = np.frombuffer(data, np.uint8).reshape(picture.height, picture.width, -1)
-    return image.copy() if keep_alpha or order == "BGR" else flatten(image)
+    image = _in_order(picture.filter(_table(tags)) if tags else picture, order)
+    return image if keep_alpha or order == "BGR" else flatten(image)
+
+
+def _in_order(picture: pillow.Image, order: str) -> Image:
+    """A strip at a time. Pillow makes two copies on the way, which then stay in the cache."""
+    image = np.empty((picture.height, picture.width, len(order)), np.uint8)
+    rows = -(-_STRIP // picture.width)
+    for top in range(0, picture.height, rows):
+        strip = image[top : top + rows].reshape(-1)
+        part = picture.crop((0, top, picture.width, min(top + rows, picture.height)))
+        strip[:] = np.frombuffer(part.tobytes("raw", order), np.uint8)
+    return image
 
 
 @cache
@@ -129,19 +143,18 @@ def read_grey(path: PathLike) -> Image:
 
 def encode_still(image: Image, suffix: str, quality: int = 92, keep_alpha: bool = False) -> bytes:
     """Encode a grey, BGR or BGRA array."""
-    four = ("RGBA", "BGRA") if keep_alpha else ("RGB", "BGRX")
-    mode, order = {(): ("L", "L"), (3,): ("RGB", "BGR"), (4,): four}[image.shape[2:]]
+    if image.shape[2:] == (4,) and not keep_alpha:
+        image = cv2.cvtColor(image, cv2.COLOR_BGRA2BGR)
+    form = suffix[1:].upper()
+    if form == "PNG":
+        return cv2.imencode(".png", image, _QUICK_PNG)[1].tobytes()
+    mode, order = {(): ("L", "L"), (3,): ("RGB", "BGR"), (4,): ("RGBA", "BGRA")}[image.shape[2:]]
     size = image.shape[1], image.shape[0]
     picture = pillow.frombytes(mode, size, np.ascontiguousarray(image).data, "raw", order)
-    options: dict[str, dict[str, Any]] = {
-        "JPEG": {"quality": quality},
-        "PNG": {"compress_level": 1},
-        "WEBP": {"quality": quality},
-    }
-    form = suffix[1:].upper()
     form = {"JPG": "JPEG", "TIF": "TIFF"}.get(form, form)
+    options = {"quality": quality} if form in ("JPEG", "WEBP") else {}
     try:
-        picture.save(file := io.BytesIO(), form, **options.get(form, {}))
+        picture.save(file := io.BytesIO(), form, **options)
     except ValueError as error:
         raise OSError(f"{suffix} cannot hold {size[0]}x{size[1]} pixels; use .png") from error
     return file.getvalue()

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..core import Saliency, Size
+from ..core import Image, Saliency, Size
 from ..libraries.opencv import cv2
 from ..overlay.overlay import Overlay
 from ..pictures.frame import Frame
-from ..pictures.planes import Picture
+from ..pictures.planes import Picture, Plane
+from ..pictures.shrink import shrink_plane
 
 
 class Renderer(Protocol):
@@ -51,18 +52,22 @@ class Drawn:
 def fill(canvas: Picture, picture: Picture) -> None:
     """Copy a picture of the same encoding, scaled to fit or with an odd side's edge repeated."""
     fits = _fits(picture.size, canvas.size)
-    method = cv2.INTER_AREA if canvas.size[0] < picture.size[0] else cv2.INTER_CUBIC
     for target, plane in zip(canvas.planes, picture.planes, strict=True):
-        out, rows = target.rows(), plane.rows()
-        if not fits:
-            pixels = rows.reshape(plane.height, plane.width, -1)
-            scaled = cv2.resize(pixels, (target.width, target.height), interpolation=method)
-            rows = scaled.reshape(out.shape)
+        out = target.rows()
+        rows = plane.rows() if fits else _scaled(plane, (target.width, target.height))
         height, width = rows.shape
         out[:height, :width] = rows
         if width < out.shape[1]:
             out[:height, width:] = rows[:, -plane.channels :]
         out[height:] = out[height - 1]
+
+
+def _scaled(plane: Plane, size: Size) -> Image:
+    """Its rows at another size."""
+    if size[0] < plane.width:
+        return shrink_plane(plane, size).reshape(size[1], -1)
+    pixels = plane.rows().reshape(plane.height, plane.width, -1)
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC).reshape(size[1], -1)
 
 
 def even(size: Size) -> Size:

@@ -242,3 +242,10 @@ def test_every_page_is_read(suffix, duration):
     assert still_size(f"a.{suffix}") is None
     pages = [(image.mean(), seconds) for image, seconds in read_pages(f"a.{suffix}")]
     np.testing.assert_allclose(pages, [(40, duration), (120, duration), (200, duration)], rtol=0.03)
+
+
+def test_a_large_picture_comes_back_exactly():
+    image = np.random.default_rng(0).integers(256, size=(701, 1003, 3), dtype=np.uint8)
+    Path("large.png").write_bytes(encode_still(image, ".png"))
+    found = read_still("large.png")
+    assert np.array_equal(found, image) and found.flags.writeable
