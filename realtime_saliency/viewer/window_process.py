@@ -62,6 +62,13 @@ def is_open() -> bool:
     return sys.platform == "darwin" or cv2.getWindowProperty(TITLE, cv2.WND_PROP_VISIBLE) >= 1
 
 
+def keep_middle(width: int, height: int) -> None:
+    """X11's managers place the window while it is small, and some let it grow off the screen."""
+    x, y, old_width, old_height = cv2.getWindowImageRect(TITLE)
+    left, top = x - (width - old_width) // 2, y - (height - old_height) // 2
+    cv2.moveWindow(TITLE, max(left, 0), max(top, 0))
+
+
 def main() -> None:
     try:
         cv2.namedWindow(TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
@@ -71,13 +78,16 @@ def main() -> None:
     pictures: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=receive, args=(pictures,), daemon=True).start()
     tell("ready")
-    shape, was_visible, is_full = None, False, False
+    shape, was_visible, is_full, is_placed = None, False, False, sys.platform != "linux"
     while True:
         captured_at = None
         with suppress(queue.Empty):
             picture, captured_at = pictures.get(timeout=0.01)
             if drag.corners:
                 cv2.rectangle(picture, *drag.corners, (255, 255, 255), 2)
+            if not is_placed:
+                keep_middle(picture.shape[1], picture.shape[0])
+                is_placed = True
             cv2.imshow(TITLE, picture)
             if picture.shape != shape and not is_full:
                 shape = picture.shape
