@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .reporting.runner import report
     from .viewer.live import live
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Frame",
     "FrameSink",

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from realtime_saliency import __version__
 from realtime_saliency.libraries.opencv import cv2
 
 import scenes
@@ -49,3 +50,8 @@ def test_command_examples(page, cli):
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_changelog_opens_with_this_version():
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert re.findall(r"^## (.+)", changelog, re.M)[0] == __version__
