@@ -19,9 +19,11 @@ from .soundtrack import Soundtrack
 _QUEUE = 3
 FRAMES_IN_USE = _QUEUE + 3  # Beside those waiting, one is being filled, one held and one encoded.
 _TICK = Fraction(1, 90_000)  # exact for every usual rate, NTSC's included
+_JITTER = 180  # ticks by which even durations differ, if their times were in milliseconds
 _TAGS = {"bt709": 1, "bt601": 6}  # ITU-T H.273
 _LIMITED_RANGE = 1
-_DELAY = 2  # frames by which x264's B-frames put decoding ahead of showing
+_PICTURE = av.video.frame.PictureType
+_LEAST_LEAD = 6000  # ticks: two frames at 30 a second, since an uneven rate may be overstated
 
 
 class VideoWriter:
@@ -37,12 +39,14 @@ class VideoWriter:
         compression: Compression,
         live: bool = False,
     ) -> None:
-        self._file, self._rate, self._sound = file, info.rate, sound
+        self._file, self._sound = file, sound
+        self._interval = round(1 / info.rate / _TICK)
         self._jobs: deque[Future[None]] = deque()
         self._durations: dict[int, int] = {}  # by timestamp, for frames inside the encoder
+        self._turns: deque[tuple[int, int]] = deque()  # their timestamps and durations, as shown
+        self._duration_before = 0
         self._held: av.VideoFrame | None = None
         self._last_stamp = -1
-        self._packets = self._first_dts = self._end = 0
         self._soundtrack: Soundtrack | None = None
         form, name = FORMATS[file.path.suffix.lower()], f"file:{file.begin().absolute()}"
         self._format, self._gets_index_first = form, form.container in ("mp4", "mov") and not live
@@ -61,6 +65,9 @@ class VideoWriter:
             self._close_files()
             file.discard()
             raise
+        # With B-frames, this many ticks pass between a frame's turn to be decoded and its time.
+        is_reordered = self._stream.codec_context.has_b_frames
+        self._lead = max(2 * self._interval, _LEAST_LEAD) if is_reordered else 0
         self._encoder = ThreadPoolExecutor(1, "encode")
 
     def write(self, frame: av.VideoFrame, time: float) -> None:
@@ -96,37 +103,35 @@ class VideoWriter:
         """Encode the frame held back, whose duration is known only now."""
         held, self._held = self._held, following
         if held is not None and held.pts is not None:
-            self._durations[held.pts] = stamp - held.pts
+            duration = self._durations[held.pts] = stamp - held.pts
+            self._turns.append((held.pts, duration))
+            if self._lead:
+                held.pict_type = self._picture_type(duration, is_last=following is None)
+            self._duration_before = duration
             self._encode(held)
+
+    def _picture_type(self, duration: int, is_last: bool) -> int:
+        """A B-frame changes turns with the frame after it. Forbid that where times would suffer."""
+        if is_last and abs(duration - self._duration_before) > _JITTER:
+            return _PICTURE.I  # The frame that is decoded last gets the last duration.
+        return _PICTURE.P if duration > self._lead else _PICTURE.NONE
 
     def _encode(self, frame: av.VideoFrame | None) -> None:
         for packet in self._stream.encode(frame):
             assert packet.pts is not None
             packet.duration = self._durations.pop(packet.pts, 0)
+            stamp, duration = self._turns.popleft()
             if self._format.container in ("mp4", "mov"):
-                self._keep_length(packet)
+                # An MP4 takes its length and durations from the times of decoding. x264 puts those
+                # a frame early, which at an uneven rate is no fixed time.
+                packet.dts, packet.duration = stamp - self._lead, duration
             if self._soundtrack:
                 self._soundtrack.write_until(packet.pts * _TICK)
             self._container.mux(packet)
 
-    def _keep_length(self, packet: av.Packet) -> None:
-        """An MP4 states as its length the time from its first packet's decoding to its last one's.
-
-        B-frames move both ends earlier by two frames, which at an uneven rate are not equal times.
-        """
-        assert packet.dts is not None and packet.duration is not None
-        self._packets += 1
-        if self._packets <= _DELAY:
-            interval = round(1 / self._rate / _TICK)
-            packet.dts = max(packet.dts, (self._packets - 1 - _DELAY) * interval)
-            self._first_dts = min(self._first_dts, packet.dts)
-        if self._held is None and not self._durations:
-            packet.duration = max(self._end + self._first_dts - packet.dts, 1)
-
     def _flush(self, last_duration: float | None) -> None:
         ticks = round((last_duration or 0) / _TICK)
-        end = self._last_stamp + (ticks if ticks > 0 else round(1 / self._rate / _TICK))
-        self._end = end
+        end = self._last_stamp + (ticks if ticks > 0 else self._interval)
         self._advance(None, end)
         self._encode(None)
         if self._soundtrack and self._sound:

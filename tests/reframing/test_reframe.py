@@ -53,6 +53,29 @@ def test_uneven_timing_is_kept(ticks, output):
         assert file.duration / av.time_base == pytest.approx(51 / 30, abs=3e-3)
 
 
+@pytest.mark.parametrize(
+    "ticks",
+    [[0, 1, 2, 90, 91], [0, 30, 31, 32, 33], [0, 1, 3, 4], [0, 1, 2, 60], [0, 1, 2, 3, 60], [0, 9]],
+)
+def test_the_last_frame_of_an_uneven_mp4_ends_when_it_did(ticks):
+    """The last tick is the end. What reads the file next takes its length from the last frame."""
+    durations = dict(zip(ticks, np.diff(ticks).tolist(), strict=False))
+    with av.open("in.mp4", "w") as file:
+        stream = file.add_stream("libx264", 30, {"tune": "zerolatency"}, width=320, height=240)
+        for tick, duration in durations.items():
+            frame = av.VideoFrame.from_ndarray(scenes.square(), "bgr24")
+            frame.pts = tick
+            [packet] = stream.encode(frame)
+            packet.duration = duration
+            file.mux(packet)
+    rs.reframe("in.mp4", "out.mp4", "pct")
+    with av.open("out.mp4") as file:
+        frames = list(file.decode(video=0))
+        stamps = [*(frame.pts for frame in frames), frames[-1].pts + frames[-1].duration]
+        assert stamps == [3000 * tick for tick in ticks]
+        assert file.duration / av.time_base == pytest.approx(ticks[-1] / 30, abs=1e-3)
+
+
 def test_an_excerpt_counts_from_its_first_frame(clip):
     result = rs.reframe(clip, "out.mp4", "pct", start=0.4, end=0.8)
     assert result.frames == len(media.read_video("out.mp4")[0]) == 12
