@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -14,12 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core import Image, PathLike, Saliency, SaliencyModel, Size
-from ..errors import MAX_SIDE, OptionError, check_choice, check_count
+from ..errors import MAX_SIDE, InputError, OptionError, check_choice, check_count
 from ..jobs.batch import Batch
 from ..jobs.inputs import Input, is_batch, is_path, listed
 from ..jobs.job import Job, Outcome, Task, run_one
 from ..options import QUALITIES, Quality
 from ..outputs.atomic import OutputFile
+from ..outputs.naming import means_folder
 from ..pictures.frame import Frame
 from ..pictures.stills import is_transparent, read_still
 from ..pipeline import run
@@ -101,7 +102,10 @@ class Reframe(Job[Reframed]):
 
     def outputs(self, item: Input) -> dict[str, OutputFile]:
         mark = "." + str(self.aspect).replace(":", "x")
-        files = {"picture": picture_output(item.picture_path(self.output, mark))}
+        picture = item.picture_path(self.output, mark)
+        if (self.output is None or means_folder(self.output)) and _would_lose_alpha(item, picture):
+            picture = picture.with_suffix(".png")
+        files = {"picture": picture_output(picture)}
         if self.crops is not None:
             path = item.side_path(self.crops, mark, [SUFFIX], SUFFIX, self.output or ".")
             files["crops"] = crops_output(path)
@@ -148,6 +152,14 @@ class Reframe(Job[Reframed]):
             pairs = ((replace(frame, index=index), _NO_SALIENCY) for index, frame in numbered)
             run(pairs, [picture, crops])
         return crops.boxes()
+
+
+def _would_lose_alpha(item: Input, output: Path) -> bool:
+    """As a transparent AVIF or HEIC would, whose copy is a JPEG. A JPEG is spared the parsing."""
+    if item.still and item.path and output.suffix not in _WITH_ALPHA:
+        with suppress(InputError, OSError):  # Its own job will report this.
+            return item.path.suffix.lower() not in (".jpg", ".jpeg") and is_transparent(item.path)
+    return False
 
 
 def _with_alpha(info: SourceInfo, output: Path) -> Image | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import realtime_saliency as rs
 from realtime_saliency import interrupts
@@ -143,6 +144,18 @@ def test_a_photograph_keeps_its_transparency(cutout, output):
     [(x, _, width, _)] = rs.reframe("cutout.png", output, "pct").boxes.astype(int)
     alpha = cv2.imread(output, cv2.IMREAD_UNCHANGED)[..., 3]
     assert np.array_equal(alpha, cutout[:, x : x + width, 3]) and alpha.sum() == cutout.sum() / 4
+
+
+@pytest.mark.parametrize("suffix", [".avif", ".jp2"])
+def test_a_transparent_photograph_that_would_become_a_jpeg_becomes_a_png(cutout, suffix):
+    Image.open("cutout.png").save(f"clear{suffix}")
+    Image.open("cutout.png").convert("RGB").save(f"solid{suffix}")
+    Path(f"broken{suffix}").write_bytes(Path(f"clear{suffix}").read_bytes()[:60])
+    paths = [name + suffix for name in ("clear", "solid", "broken")]
+    clear, solid, broken = rs.reframe(paths, "out", "pct", jobs=1)
+    assert (clear.output.name, solid.output.name) == ("clear.9x16.png", "solid.9x16.jpg")
+    assert Image.open(clear.output).getextrema()[3] == (0, 255) and broken.status == "failed"
+    assert rs.reframe(paths[0], "named.jpg", "pct").output == Path("named.jpg")
 
 
 @pytest.mark.parametrize("side", [100, 500])
