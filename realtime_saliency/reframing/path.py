@@ -10,7 +10,7 @@ from ..core import Size
 from .shapes import Box
 
 _SLACK = 0.0051  # seconds; so that 0.07 means the frame at 2/30
-_ROUNDED = 0.051  # seconds by which a spreadsheet may have moved the time of a numbered frame
+_TENTHS = 0.051  # the same, if a spreadsheet has rounded every time to a tenth
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class CropPath:
     def at(self, index: int, time: float, interval: float) -> tuple[int, Box]:
         """The shot's number and the box for a frame, where frames are `interval` seconds apart."""
         row = self._rows_by_frame.get(index)
-        if row is not None and abs(self.times[row] - time) <= _ROUNDED:
+        if row is not None and abs(self.times[row] - time) <= self._rounding:
             return int(self.shots[row]), Box(*self.boxes[row].tolist())
         slack = min(_SLACK, interval / 2)
         row = max(int(self.times.searchsorted(time + slack, "right")) - 1, 0)
@@ -41,6 +41,12 @@ class CropPath:
                 self.times[row + 1] - self.times[row]
             )
         return int(self.shots[row]), Box(*box.round(2).tolist())
+
+    @cached_property
+    def _rounding(self) -> float:
+        """How far a numbered row's time may be from its frame's. Any further, and it was edited."""
+        times = self.times[np.isfinite(self.frames)]
+        return _TENTHS if np.allclose(times, times.round(1), rtol=0) else _SLACK
 
     @cached_property
     def _rows_by_frame(self) -> dict[float, int]:

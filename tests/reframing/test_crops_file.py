@@ -73,6 +73,19 @@ def test_numbered_rows_outlast_a_spreadsheet_that_rounds_their_times():
     assert rendered("frame," + HEADER + "".join(rows)).boxes[:, 0].tolist() == [*range(0, 120, 10)]
 
 
+@pytest.mark.parametrize(("time", "frame"), [("0.166667", 5), ("0.233333", 7), ("0.23", 7)])
+def test_a_cut_moves_by_one_frame_when_its_time_is_edited(time, frame):
+    media.write_video("clip.mp4", [scenes.square()] * 12)
+    result = rendered(f"frame,shot,{HEADER}0,1,0,0,0,120,120\n6,2,{time},100,0,120,120\n")
+    assert result.boxes[:, 0].tolist() == [0] * frame + [100] * (12 - frame)
+
+
+def test_rows_numbered_from_one_apply_at_their_times():
+    media.write_video("clip.mp4", [scenes.square()] * 12)
+    rows = [f"{index + 1},{index / 30:.6f},{10 * index},0,120,120\n" for index in range(12)]
+    assert rendered("frame," + HEADER + "".join(rows)).boxes[:, 0].tolist() == [*range(0, 120, 10)]
+
+
 def middle_of_stripe(row):
     weights = np.abs(row - np.median(row)).clip(4) - 4
     return weights @ (np.arange(len(row)) + 0.5) / weights.sum()
