@@ -72,7 +72,7 @@ class EditedCrops:
         shots = _shot_numbers([table.texts("shot")[row] for row in order])
         self.path = CropPath(frames[order], times[order], shots, boxes[order])
         sizes = [(round(width), round(height)) for width, height in boxes[:, 2:].tolist()]
-        self.aspect = aspect or Aspect.of(Counter(sizes).most_common(1)[0][0])
+        self.aspect = aspect or _shared_aspect(Counter(sizes), self.path.size)
         self._refuse(
             np.array([not self.aspect.fits(*size) for size in sizes]),
             f"would be stretched: the output's shape is {self.aspect}",
@@ -96,6 +96,13 @@ class EditedCrops:
             row = int(is_bad.argmax())
             box = ",".join(map(as_cell, self._boxes[row].tolist()))
             raise self._table.error(row, f"the box {box} {cause}")
+
+
+def _shared_aspect(sizes: Counter[Size], largest: Size) -> Aspect:
+    """A small box says its shape only roughly. If none suits all, the rarer boxes are at fault."""
+    usual = Aspect.of(sizes.most_common(1)[0][0])
+    shapes = usual, Aspect.of(largest), Aspect(*largest)
+    return next((each for each in shapes if all(each.fits(*size) for size in sizes)), usual)
 
 
 def _shot_numbers(labels: list[str]) -> NDArray[np.integer]:

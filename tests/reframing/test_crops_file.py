@@ -131,6 +131,17 @@ def test_boxes_must_have_the_shape_that_was_asked_for(clip):
         rendered(HEADER + "0,0,0,120,120\n", aspect="9:16")
 
 
+@pytest.mark.parametrize(
+    ("small", "large"), [((610, 260), (1920, 818)), ((1104, 460), (1920, 800))]
+)
+def test_an_unusual_shape_is_read_back_when_most_shots_are_inside_bars(small, large):
+    """These are the crops that 2.35:1 and 2.4:1 give."""
+    cv2.imwrite("wide.png", scenes.square((1920, 1080)))
+    rows = [f"{time},0,0,{w},{h}\n" for time, (w, h) in enumerate([small, small, large])]
+    output = rendered(HEADER + "".join(rows), "wide.png").output
+    assert cv2.imread(str(output)).shape[1::-1] == large
+
+
 def test_the_whole_inputs_crops_are_not_taken_for_an_excerpts(clip):
     text = HEADER + "0,0,0,120,120\n0.4,100,0,120,120\n"
     assert rendered(text, start=0.6).boxes[:, 0].tolist() == [0, 25, 50, 75, 100]
