@@ -10,7 +10,7 @@ from ..errors import MAX_SIDE, OptionError
 AspectLike: TypeAlias = str | float | tuple[float, float]
 
 _NUMBER = r"\s*(\d+(?:\.\d*)?|\.\d+)\s*"
-_RATIO = re.compile(rf"{_NUMBER}(?:[:x/]{_NUMBER})?", re.IGNORECASE)
+_RATIO = re.compile(rf"{_NUMBER}(?:[:x\u00d7/]{_NUMBER})?", re.IGNORECASE)
 _USUAL = ((1, 1), (16, 9), (5, 4), (4, 3), (3, 2), (2, 1), (21, 9), (1.85, 1), (2.39, 1))
 _LARGEST_TERM = 32
 _ROUNDING = 2  # pixels by which a side may miss its exact length, since video's sides are even

@@ -97,6 +97,7 @@ def test_the_default_quality_is_visually_lossless_even_on_grain(output):
         ([], "photo.9x16.png", (135, 240)),
         (["--aspect", "1:1"], "photo.1x1.png", (240, 240)),
         (["--aspect", "4X3"], "photo.4x3.png", (320, 240)),
+        (["--aspect", "4\u00d73"], "photo.4x3.png", (320, 240)),
         (["--aspect", "3,2:1"], "photo.3.2x1.png", (320, 100)),
         (["--size", "90x160"], "photo.9x16.png", (90, 160)),
         (["--size", "600x200"], "photo.3x1.png", (600, 200)),
