@@ -13,13 +13,15 @@ from ..errors import InputError, OptionError
 from ..outputs.atomic import OutputFile
 from ..pictures.frame import Frame
 from ..sinks.base import Sink
+from ..sources.base import Source
 from ..tables import as_cell, read_table
 from .path import CropPath
+from .replay import can_be_read_again
 from .shapes import Aspect, Box
 
 SUFFIX = ".csv"
 COLUMNS = ("frame", "time", "shot", *Box._fields)
-_SLACK = 0.25  # seconds by which a stated duration may be short
+_SLACK = 0.25  # seconds by which a stated duration may be short, or a typed time late
 
 
 def crops_output(path: PathLike) -> OutputFile:
@@ -83,9 +85,18 @@ class EditedCrops:
         is_outside = np.minimum(corners, size - ends.round(2)).min(axis=1) < 0
         self._refuse(is_outside, f"reaches outside the picture: {name} is {size[0]}x{size[1]}")
 
-    def check_for_excerpt(self, duration: float | None) -> None:
+    def check_for_excerpt(self, excerpt: Source) -> None:
         """The whole input's crops would be applied from their start, to the wrong frames."""
-        if duration and (last := self.path.times[-1]) > duration + _SLACK:
+        last, duration = self.path.times[-1], excerpt.info.duration
+        half_frame = 0.5 / excerpt.info.rate
+        is_longer = bool(duration and last > duration + _SLACK)
+        is_shorter = duration and last < duration - half_frame
+        if not (is_longer or is_shorter) and can_be_read_again(excerpt):  # Only its frames can say.
+            times = [frame.time for frame in excerpt]
+            duration = times[-1] + excerpt.last_duration()
+            is_spare = (self.path.frames >= len(times)) & (self.path.times > times[-1] + half_frame)
+            is_longer = last > duration + _SLACK or bool(is_spare.any())
+        if is_longer:
             raise InputError(
                 f"{self._table.path} runs to {last:g} s, and the excerpt lasts {duration:g} s. "
                 "Its times count from --start; if they are the whole input's, leave --start out"

@@ -115,7 +115,7 @@ class Reframe(Job[Reframed]):
         output = task.outputs["picture"].path
         if self._edited:
             if self.settings.start:
-                self._edited.check_for_excerpt(task.source.info.duration)
+                self._edited.check_for_excerpt(task.source)
             return Reframed(output, self._crop(task, task.source, self._edited.path), ())
         survey = Survey(lag=self.settings.smoothing)
         with surveyed(task, survey, output.parent) as source:

@@ -32,7 +32,7 @@ def surveyed(task: Task, survey: Survey, folder: Path) -> Iterator[Source]:
         [(frame, saliency)] = task.pairs()
         survey.write(frame, saliency)
         yield Custom([frame])
-    elif _can_be_read_again(task.source):
+    elif can_be_read_again(task.source):
         run(task.pairs(), [survey])
         yield task.source
     else:
@@ -58,7 +58,7 @@ def _recorded(task: Task, survey: Survey, file: OutputFile) -> Iterator[Source]:
         raise interrupt
 
 
-def _can_be_read_again(source: Source) -> bool:
+def can_be_read_again(source: Source) -> bool:
     while isinstance(source, Wrapper):  # An excerpt of a camera has a duration too.
         source = source.source
     return bool(source.info.paths or source.info.duration)

@@ -149,6 +149,18 @@ def test_the_whole_inputs_crops_are_not_taken_for_an_excerpts(clip):
         rendered(text + "1,0,0,120,120\n", start=0.6)
 
 
+@pytest.mark.parametrize("start", [0.1, 0.2, 0.6])
+@pytest.mark.parametrize("muxing", [{}, {"live": "1"}], ids=["stated length", "no stated length"])
+def test_an_excerpt_takes_its_own_written_crops_and_not_the_whole_inputs(start, muxing):
+    media.write_video("in.mkv", [scenes.square()] * 11, rate=10, container_options=muxing)
+    rs.reframe("in.mkv", "whole.mp4", "pct", crops="whole.csv")
+    part = rs.reframe("in.mkv", "part.mp4", "pct", crops="part.csv", start=start)
+    assert np.array_equal(rs.reframe("in.mkv", use_crops="part.csv", start=start).boxes, part.boxes)
+    with pytest.raises(rs.InputError, match="count from --start"):
+        rs.reframe("in.mkv", "wrong.mp4", use_crops="whole.csv", start=start)
+    assert not list(Path().glob("wrong*"))
+
+
 def test_the_edited_file_is_never_replaced(clip):
     with pytest.raises(rs.OutputError, match="also an input"):
         rendered(text := HEADER + "0,0,0,120,120\n", crops="typed.csv")
