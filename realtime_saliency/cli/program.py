@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from .. import __version__, console, interrupts
 from ..errors import InputEndedEarly, OptionError, SaliencyError, without_passwords
@@ -77,9 +77,17 @@ def _report(message: str, error: BaseException, status: Status) -> int:
     return status
 
 
+class _AboveTheBar(logging.StreamHandler[TextIO]):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        with tqdm.external_write_mode(self.stream, nolock=True):
+            super().emit(record)
+
+
 @contextmanager
 def _messages_on_stderr() -> Iterator[None]:
-    log, handler = logging.getLogger(__name__.partition(".")[0]), logging.StreamHandler()
+    log, handler = logging.getLogger(__name__.partition(".")[0]), _AboveTheBar()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:

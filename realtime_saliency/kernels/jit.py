@@ -96,7 +96,7 @@ def helper(function: Function) -> Function:
 
 @cache
 def _announce_once() -> None:
-    _log.info("Compiling kernels for this processor, which takes a few seconds the first time.")
+    _log.info("Compiling kernels for this processor, which takes about 20 s the first time.")
 
 
 class _Announcer(event.Listener):

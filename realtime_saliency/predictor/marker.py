@@ -21,13 +21,14 @@ class Marker:
     def __init__(self, smoothing: float) -> None:
         self._smoothing = smoothing
         self._at: Peak | None = None
+        self._shape: tuple[int, ...] = ()  # of the map that it is on
         self._since_saccade, self._empty_for = math.inf, 0.0
 
     def follow(self, values: Floats, newest: Floats, elapsed: float, still_for: float) -> Peak:
         """The smoothed `values` choose the maximum. They may trail it, so `newest` places it."""
         best, at = highest_peak(values), self._at
-        if at is None or not self._smoothing:
-            self._at, self._since_saccade = best, math.inf
+        if at is None or not self._smoothing or values.shape != self._shape:
+            self._at, self._since_saccade, self._shape = best, math.inf, values.shape
             return best
         self._since_saccade += elapsed
         if still_for > _SETTLED * self._smoothing:

@@ -1,7 +1,6 @@
 """The small copies of a picture, which are all that a predictor reads of it."""
 
 from ..core import Image, Size
-from ..libraries.opencv import cv2
 from ..pictures.planes import Picture
 from ..pictures.shrink import MIN_SIDE, halved, shrink
 
@@ -11,16 +10,19 @@ _THUMBNAIL_SIDE = 64
 class Shrunk:
     """A thumbnail, and the larger copy of `size` that a model takes.
 
-    If `is_lazy`, that is made only when it is asked for, so the picture must last until then.
+    The picture must last until that is asked for. `is_lazy` says that it seldom will be.
     """
 
     def __init__(self, picture: Picture, size: Size, is_lazy: bool = False) -> None:
         self.size, self._picture, self._wanted = picture.size, picture, size
         self._small: Image | None = None
-        if is_lazy:
-            self.thumbnail = shrink(picture, _thumbnail_size(size))
+        usual = _by_halving(size)
+        if (own := _for_noise(usual, picture.size)) != usual or is_lazy:
+            self.thumbnail = shrink(picture, own)
         else:
-            self.thumbnail = _thumbnail_of(self.small())
+            self.thumbnail = self.small()
+            while len(self.thumbnail) > own[1]:
+                self.thumbnail = halved(self.thumbnail)
 
     def small(self) -> Image:
         if self._small is None:
@@ -28,22 +30,15 @@ class Shrunk:
         return self._small
 
 
-def _thumbnail_size(size: Size) -> Size:
+def _by_halving(size: Size) -> Size:
+    """A thumbnail's size: about 64 px, or more of a long page."""
     width, height = size
-    while _can_be_halved(width, height):
+    while max(width, height) >= 2 * _THUMBNAIL_SIDE and min(width, height) >= 2 * MIN_SIDE:
         width, height = round(width / 2), round(height / 2)
+    return width, height
+
+
+def _for_noise(wanted: Size, picture: Size) -> Size:
+    """Enlarging a picture, or shrinking it only slightly, would make its noise look like detail."""
+    width, height = picture if max(picture) < 2 * _THUMBNAIL_SIDE else map(min, wanted, picture)
     return max(width, MIN_SIDE), max(height, MIN_SIDE)
-
-
-def _thumbnail_of(small: Image) -> Image:
-    """Only halving keeps noise from looking like detail."""
-    while _can_be_halved(*small.shape[:2]):
-        small = halved(small)
-    if min(small.shape[:2]) < MIN_SIDE:
-        return cv2.resize(small, _thumbnail_size((small.shape[1], small.shape[0])))
-    return small
-
-
-def _can_be_halved(*sides: int) -> bool:
-    """A thumbnail has about 64 px, or more of a long page."""
-    return max(sides) >= 2 * _THUMBNAIL_SIDE and min(sides) >= 2 * MIN_SIDE

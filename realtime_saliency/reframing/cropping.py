@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core import Image, Saliency, Size
+from ..core import Floats, Image, Saliency, Size
 from ..libraries.opencv import cv2
 from ..pictures.colour import BGRA
 from ..pictures.frame import Frame
@@ -54,23 +54,37 @@ class Cropped:
 
 
 def _part(plane: Plane, box: Box, size: Size, subsampling: int) -> Plane:
-    """The plane's share of the box, for a picture of `size`, which is about the box's own.
+    """The plane's share of a box of `size`, which is this box's own to a pixel, around its middle.
 
     It is a view if its samples line up with the box, and is otherwise interpolated. So in 4:2:0,
     the colour does not slip back and forth as a pan passes odd pixels.
     """
-    left, top = box.x / subsampling, box.y / subsampling
     width, height = (-(-side // subsampling) for side in size)
-    if box[2:] == size and left.is_integer() and top.is_integer():
-        return plane.part(int(left), int(top), width, height)
-    across, down = box.width / size[0], box.height / size[1]
-    # OpenCV counts from the middles of pixels, and a box from their corners.
-    to_source = np.array([[across, 0, left + (across - 1) / 2], [0, down, top + (down - 1) / 2]])
-    flags = cv2.WARP_INVERSE_MAP | cv2.INTER_CUBIC
-    moved = cv2.warpAffine(
-        _pixels(plane), to_source, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE
-    )
-    return Plane(moved.reshape(-1), width * plane.channels, width, height, plane.channels)
+    left, across = divmod((box.x + (box.width - size[0]) / 2) / subsampling, 1)
+    top, down = divmod((box.y + (box.height - size[1]) / 2) / subsampling, 1)
+    x, y = int(left), int(top)
+    is_inside = 0 <= x <= plane.width - width and 0 <= y <= plane.height - height
+    if is_inside and not (across or down):
+        return plane.part(x, y, width, height)
+    wider = _window(plane, x - 1, y - 1, width + 3, height + 3)
+    moved = cv2.sepFilter2D(wider, -1, _cubic(across), _cubic(down), anchor=(0, 0))
+    return Plane(moved.reshape(-1), (width + 3) * plane.channels, width, height, plane.channels)
+
+
+def _window(plane: Plane, left: int, top: int, width: int, height: int) -> Image:
+    """A copy of a rectangle, in which the plane's edges repeat where it overhangs them."""
+    right, bottom = left + width, top + height
+    inside = _pixels(plane)[max(top, 0) : bottom, max(left, 0) : right]
+    overhangs = -top, bottom - plane.height, -left, right - plane.width
+    above, below, before, after = (max(each, 0) for each in overhangs)
+    return cv2.copyMakeBorder(inside, above, below, before, after, cv2.BORDER_REPLICATE)
+
+
+def _cubic(offset: float) -> Floats:
+    """Keys's (1981) weights on four samples, for a place this far past the second."""
+    gaps = np.abs(np.arange(-1, 3, dtype=np.float32) - offset)
+    near, far = (1.5 * gaps - 2.5) * gaps**2 + 1, ((2.5 - 0.5 * gaps) * gaps - 4) * gaps + 2
+    return np.where(gaps <= 1, near, far)
 
 
 def _pixels(plane: Plane) -> Image:

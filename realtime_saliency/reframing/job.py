@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -26,14 +26,15 @@ from ..pictures.stills import is_transparent, read_still
 from ..pipeline import run
 from ..sinks.formats import Compression
 from ..sinks.pictures import picture_output, picture_sink
-from ..sinks.still import StillSink
+from ..sinks.still import StillSink, too_many_frames
 from ..sources.base import Source, SourceInfo
+from ..sources.kinds import WRITTEN_STILL_SUFFIXES
 from ..sources.opening import SourceLike
 from .camera import Shot, operate
 from .cropping import Cropped
 from .crops_file import SUFFIX, CropsSink, EditedCrops, crops_output
 from .path import CropPath
-from .replay import surveyed
+from .replay import can_be_read_again, surveyed
 from .shapes import Aspect, AspectLike
 from .survey import Survey
 
@@ -117,6 +118,8 @@ class Reframe(Job[Reframed]):
             if self.settings.start:
                 self._edited.check_for_excerpt(task.source)
             return Reframed(output, self._crop(task, task.source, self._edited.path), ())
+        if output.suffix.lower() in WRITTEN_STILL_SUFFIXES and _has_several_frames(task.source):
+            raise too_many_frames(output)  # now, and not after the whole survey
         survey = Survey(lag=self.settings.smoothing)
         with surveyed(task, survey, output.parent) as source:
             grid = 1 if task.source.info.still else 2  # 4:2:0 video has no odd sides.
@@ -152,6 +155,14 @@ class Reframe(Job[Reframed]):
             pairs = ((replace(frame, index=index), _NO_SALIENCY) for index, frame in numbered)
             run(pairs, [picture, crops])
         return crops.boxes()
+
+
+def _has_several_frames(source: Source) -> bool:
+    """As far as can be seen without using any up."""
+    if source.info.still or not can_be_read_again(source):
+        return False
+    with closing(iter(source)) as frames:
+        return len(list(islice(frames, 2))) > 1
 
 
 def _would_lose_alpha(item: Input, output: Path) -> bool:

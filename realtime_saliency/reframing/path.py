@@ -30,7 +30,7 @@ class CropPath:
 
     def at(self, index: int, time: float, interval: float) -> tuple[int, Box]:
         """The shot's number and the box for a frame, where frames are `interval` seconds apart."""
-        row = self._rows_by_frame.get(index)
+        row = self._row_of_frame(index)
         if row is not None and abs(self.times[row] - time) <= self._rounding:
             return int(self.shots[row]), Box(*self.boxes[row].tolist())
         slack = min(_SLACK, interval / 2)
@@ -48,6 +48,13 @@ class CropPath:
         times = self.times[np.isfinite(self.frames)]
         return _TENTHS if np.allclose(times, times.round(1), rtol=0) else _SLACK
 
+    def _row_of_frame(self, index: int) -> int | None:
+        """The last row with this number."""
+        numbers, rows = self._by_frame
+        at = numbers.searchsorted(index, "right") - 1
+        return int(rows[at]) if numbers[at] == index else None
+
     @cached_property
-    def _rows_by_frame(self) -> dict[float, int]:
-        return {frame: row for row, frame in enumerate(self.frames.tolist())}
+    def _by_frame(self) -> tuple[NDArray[np.number], NDArray[np.intp]]:
+        rows = self.frames.argsort(kind="stable")
+        return self.frames[rows], rows

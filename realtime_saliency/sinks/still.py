@@ -1,6 +1,7 @@
 """A still picture."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -15,6 +16,13 @@ from ..pictures.stills import encode_still
 from .base import Sink
 from .formats import Compression
 from .renderers import Renderer
+
+
+def too_many_frames(path: Path) -> OutputError:
+    return OutputError(
+        f"{path} can hold one frame, and the input has more; "
+        "write a video such as .mp4, or pick a frame with --start and --end"
+    )
 
 
 class StillSink(Sink):
@@ -34,10 +42,7 @@ class StillSink(Sink):
     def _write(self, frame: Frame, saliency: Saliency) -> None:
         if self._file.has_content:
             self._file.discard()
-            raise OutputError(
-                f"{self._file.path} can hold one frame, and the input has more; "
-                "write a video such as .mp4, or pick a frame with --start and --end"
-            )
+            raise too_many_frames(self._file.path)
         width, height = self._renderer.size(frame.picture.size)
         channels, encoding = (4, BGRA) if self._keep_alpha else (3, BGR)
         canvas = np.empty((height, width, channels), np.uint8)

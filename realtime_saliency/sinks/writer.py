@@ -53,7 +53,7 @@ class VideoWriter:
         muxing = muxer_options(form.container, live)
         self._container = av.open(name, "w", form.container, container_options=muxing)
         try:
-            with self._errors_named():
+            with self._errors_named(f" at {size[0]}x{size[1]}"):
                 options = encoder_options(form.video_codec, compression, live)
                 stream = self._container.add_stream(form.video_codec, info.rate, options)
                 assert isinstance(stream, av.VideoStream)
@@ -140,11 +140,11 @@ class VideoWriter:
             self._soundtrack.finish(None if math.isinf(cut) else Fraction(cut))
 
     @contextmanager
-    def _errors_named(self) -> Iterator[None]:
+    def _errors_named(self, how: str = "") -> Iterator[None]:
         try:
             yield
         except av.FFmpegError as error:
-            raise OutputError(f"cannot write {self._file.path}: {error.strerror}") from error
+            raise OutputError(f"cannot write {self._file.path}{how}: {error.strerror}") from error
 
 
 def _described(stream: av.VideoStream, size: Size, matrix: str, live: bool) -> av.VideoStream:

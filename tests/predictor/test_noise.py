@@ -56,3 +56,12 @@ def test_dark_and_rough_pictures_keep_a_point():
     rough = scenes.texture(0) // 2 + static() // 2
     for image in (scenes.texture(0) // 10, stripes, dim_discs, rough):
         assert rs.predict(image, "pct").top
+
+
+@pytest.mark.parametrize("size", [(32, 24), (64, 48), (80, 60), (96, 72), (160, 120)])
+@pytest.mark.parametrize("model", ["fused", "pct"])
+def test_a_small_sensors_noise_gets_no_point_and_a_thing_in_it_does(model, size):
+    flat, predictor = np.full((size[1], size[0], 3), 110, np.uint8), rs.Predictor(model)
+    assert not any(predictor(scenes.noisy(flat, 10, seed)).points for seed in range(20))
+    assert not rs.predict(scenes.noisy(flat, 10, 0), model).points
+    assert predictor(scenes.noisy(scenes.square(size, side=0.15), 10, 0)).points

@@ -141,3 +141,17 @@ def test_black_bars_around_nothing_are_nothing(level, noise, bars):
 def test_a_prior_alone_makes_no_point():
     absent = np.full((8, 8, 3), (255, 0, 0), np.uint8)
     assert rs.predict(scenes.square(), target=absent, center_bias=1).top is None
+
+
+def test_a_map_may_change_its_size_between_frames():
+    class Shrinking(rs.SaliencyModel):
+        size, sides = 64, iter([32, 8, 8, 40])
+
+        def __call__(self, image, time):
+            values = np.zeros((next(self.sides),) * 2)
+            values[-1, -1] = 1
+            return values
+
+    predictor = rs.Predictor(Shrinking())
+    places = [predictor(scenes.square()).top.x for _ in range(4)]
+    assert places == pytest.approx([315, 300, 300, 316])

@@ -171,6 +171,13 @@ def test_a_jpeg_shows_grey_where_the_photograph_was_transparent(cutout):
     assert cv2.imread("out.jpg")[0, 0].tolist() == [128] * 3
 
 
+def test_a_video_is_refused_as_a_photograph_before_it_is_surveyed(cli, clip, monkeypatch):
+    assert cli("reframe", clip, "-o", "one.png", "--end", 0.02, "--model", "pct")[0] == 0
+    monkeypatch.delattr(rs.Predictor, "__call__")
+    status, _, err = cli("reframe", clip, "-o", "all.png")
+    assert status == 1 and "can hold one frame" in err and not Path("all.png").exists()
+
+
 def in_bars(image, rows=0, columns=0):
     return np.pad(image, ((rows, rows), (columns, columns), (0, 0)))
 
