@@ -112,7 +112,7 @@ class Predictor:
         """The first half of a call."""
         if isinstance(self._model, GazeModel):
             size = self._model.size_for(picture.size, still=False)
-            return Shrunk(picture, size, self._smoother.skips_frames)
+            return Shrunk(picture, size, self._smoother.skips_next)
         return Shrunk(picture, fit(picture.size, self._model.size))
 
     def analyse(self, shrunk: Shrunk, time: float | None) -> Saliency:

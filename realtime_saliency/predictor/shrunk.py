@@ -1,5 +1,7 @@
 """The small copies of a picture, which are all that a predictor reads of it."""
 
+from functools import lru_cache
+
 from ..core import Image, Size
 from ..pictures.planes import Picture
 from ..pictures.shrink import MIN_SIDE, halved, shrink
@@ -10,18 +12,18 @@ _THUMBNAIL_SIDE = 64
 class Shrunk:
     """A thumbnail, and the larger copy of `size` that a model takes.
 
-    The picture must last until that is asked for. `is_lazy` says that it seldom will be.
+    The picture must last until that is asked for. `is_lazy` says that it probably will not be.
     """
 
     def __init__(self, picture: Picture, size: Size, is_lazy: bool = False) -> None:
         self.size, self._picture, self._wanted = picture.size, picture, size
         self._small: Image | None = None
-        usual = _by_halving(size)
-        if (own := _for_noise(usual, picture.size)) != usual or is_lazy:
-            self.thumbnail = shrink(picture, own)
+        thumbnail_size, halvings = _plan(picture.size, size)
+        if is_lazy or halvings is None:
+            self.thumbnail = shrink(picture, thumbnail_size)
         else:
             self.thumbnail = self.small()
-            while len(self.thumbnail) > own[1]:
+            for _ in range(halvings):
                 self.thumbnail = halved(self.thumbnail)
 
     def small(self) -> Image:
@@ -30,15 +32,17 @@ class Shrunk:
         return self._small
 
 
-def _by_halving(size: Size) -> Size:
-    """A thumbnail's size: about 64 px, or more of a long page."""
-    width, height = size
+@lru_cache(maxsize=16)
+def _plan(picture: Size, small: Size) -> tuple[Size, int | None]:
+    """The thumbnail's size, and how many halvings of the small copy give the same, if any do.
+
+    It has about 64 px, or more of a long page.
+    """
+    (width, height), halvings = small, 0
     while max(width, height) >= 2 * _THUMBNAIL_SIDE and min(width, height) >= 2 * MIN_SIDE:
-        width, height = round(width / 2), round(height / 2)
-    return width, height
-
-
-def _for_noise(wanted: Size, picture: Size) -> Size:
-    """Enlarging a picture, or shrinking it only slightly, would make its noise look like detail."""
-    width, height = picture if max(picture) < 2 * _THUMBNAIL_SIDE else map(min, wanted, picture)
-    return max(width, MIN_SIDE), max(height, MIN_SIDE)
+        width, height, halvings = round(width / 2), round(height / 2), halvings + 1
+    # Enlarging a picture, or shrinking it only slightly, would make its noise look like detail.
+    is_tiny = max(picture) < 2 * _THUMBNAIL_SIDE
+    width, height = picture if is_tiny else (min(width, picture[0]), min(height, picture[1]))
+    width, height = max(width, MIN_SIDE), max(height, MIN_SIDE)
+    return (width, height), halvings if (width << halvings, height << halvings) == small else None

@@ -26,7 +26,7 @@ class Maps(NamedTuple):
 class Smoother:
     """Runs a model on every frame, and smooths its maps with a time constant."""
 
-    skips_frames = False
+    skips_next = False  # The model will probably not be shown the next frame.
 
     def __init__(self, estimate: Estimate, smoothing: float) -> None:
         self._estimate, self._smoothing = estimate, smoothing
@@ -62,7 +62,6 @@ class PacedSmoother(Smoother):
         super().__init__(estimate, smoothing)
         self._remember = model.remember
         self._interval = model.settings.interval if smoothing else 0.0
-        self.skips_frames = self._interval > 0
         self._capture = Capture(model.settings.capture)
         self._carrier: Carrier | None = None
         self._due, self._has_earlier = -math.inf, False
@@ -71,8 +70,8 @@ class PacedSmoother(Smoother):
         carrier, thumbnail = self._carrier, shrunk.thumbnail
         if carrier:
             carrier.track(thumbnail, elapsed)
-        if time < self._due - _SLACK and carrier:
-            if not self._has_earlier and self._is_a_lag_before_the_run(time, elapsed):
+        if not self._is_due(time) and carrier:
+            if self._is_for_motion(time, elapsed):
                 self._remember(shrunk.small(), time)
                 self._has_earlier = True
             maps = Maps(*map(carrier.carry, self._towards(self._newest, elapsed)))
@@ -88,6 +87,8 @@ class PacedSmoother(Smoother):
             self._has_earlier = False
             if self._interval:
                 self._carrier = Carrier(maps.smoothed + maps.newest, thumbnail)
+        then = time + elapsed
+        self.skips_next = not (self._is_due(then) or self._is_for_motion(then, elapsed))
         # An onset is sudden, so smoothing must not delay it.
         onset = self._capture.onset(thumbnail, time, elapsed, maps.smoothed)
         return maps if onset is None else Maps(*(each + each.max() * onset for each in maps))
@@ -95,9 +96,12 @@ class PacedSmoother(Smoother):
     def reset(self) -> None:
         super().reset()
         self._capture.reset()
-        self._carrier = None
+        self._carrier, self.skips_next = None, False
 
-    def _is_a_lag_before_the_run(self, time: float, elapsed: float) -> bool:
-        """Whether motion will be measured from this frame, if the rate stays as it is."""
+    def _is_due(self, time: float) -> bool:
+        return time >= self._due - _SLACK
+
+    def _is_for_motion(self, time: float, elapsed: float) -> bool:
+        """Whether this frame is the nearest to a lag before the next run, if the rate holds."""
         frames_to_go = math.ceil((self._due - _SLACK - time) / max(elapsed, _SLACK))
-        return (frames_to_go - 0.5) * elapsed < LAG - _SLACK
+        return not self._has_earlier and (frames_to_go - 0.5) * elapsed < LAG - _SLACK
