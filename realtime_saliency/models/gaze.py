@@ -7,8 +7,8 @@ The cues are the bottom-up term, the network is the top-down one, and `Calibrati
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -72,14 +72,18 @@ class GazeModel(SaliencyModel, ABC):
 
     def photograph(self, image: Image) -> Floats:
         self.reset()
-        return self._density(View(image), self._letterbox.content(image), still=True)
+        return self._begin(View(image), self._letterbox.content(image), still=True)()
 
     def __call__(self, image: Image, time: float) -> Floats:
+        return self.begin(image, time)()
+
+    def begin(self, image: Image, time: float) -> Callable[[], Floats]:
+        """The first half of a call. What it returns runs the network, and gives the map."""
         content = self._letterbox.content(image)
         if self._content not in (None, content):
             self._history.reset()
         self._content = content
-        return self._density(View(image, *self._history(image, time)), content, still=False)
+        return self._begin(View(image, *self._history(image, time)), content, still=False)
 
     def remember(self, image: Image, time: float) -> None:
         """Take in a frame that needs no map, for the motion of those that follow."""
@@ -108,39 +112,47 @@ class GazeModel(SaliencyModel, ABC):
 
     def ensemble(self, view: View, size: Size, still: bool) -> Output:
         """The mean of a run at each scale, before any calibration."""
-        scales = self._scales(still)
-        total = np.zeros(size[::-1], np.float32)
-        for index, scale in enumerate(scales):
-            mirrored = index % 2
-            logits, speed = self.run(view.mirrored() if mirrored else view, scale)
-            # Interpolating the logarithm keeps peaks round and the map positive.
-            logits = cv2.resize(logits, size, interpolation=cv2.INTER_CUBIC)
-            total += logits[:, ::-1] if mirrored else logits
-        total /= len(scales)
-        return Output(total, speed)
+        return self._mean_of_runs(self._all_inputs(view, still), size)
 
-    def run(self, view: View, scale: int) -> Output:
+    def run(self, picture: Floats, cues: Cues) -> Floats:
         """One run of the network. Its map is a mixture, so any one reason to look is enough."""
-        picture, cues = self.inputs(view, scale)
         components, _ = self.network(self._backend, picture, cues.maps)
         largest = components.max()
         summed = np.einsum("yxc->yx", np.exp(components - largest))
-        return Output(np.log(summed + 1e-20) + largest, cues.scene_speed)
+        return np.log(summed + 1e-20) + largest
 
-    def _density(self, view: View, content: Window, still: bool) -> Floats:
-        out = np.zeros([-(-side // CUE_STRIDE) for side in view.image.shape[:2]], np.float32)
-        inside = out[_in_cells(content)]
-        size = inside.shape[1], inside.shape[0]
+    def _all_inputs(self, view: View, still: bool) -> list[tuple[Floats, Cues]]:
+        scales = enumerate(self._scales(still))
+        return [self.inputs(view.mirrored() if n % 2 else view, scale) for n, scale in scales]
+
+    def _mean_of_runs(self, inputs: list[tuple[Floats, Cues]], size: Size) -> Output:
+        total = np.zeros(size[::-1], np.float32)
+        for index, (picture, cues) in enumerate(inputs):
+            # Interpolating the logarithm keeps peaks round and the map positive.
+            logits = cv2.resize(self.run(picture, cues), size, interpolation=cv2.INTER_CUBIC)
+            total += logits[:, ::-1] if index % 2 else logits
+        total /= len(inputs)
+        return Output(total, cues.scene_speed)
+
+    def _begin(self, view: View, content: Window, still: bool) -> Callable[[], Floats]:
+        shape = [-(-side // CUE_STRIDE) for side in view.image.shape[:2]]
+        rows, columns = cells = _in_cells(content)
+        size = columns.stop - columns.start, rows.stop - rows.start
         # Only a picture that `size_for` found long is longer than one screen.
         is_long = max(view.image.shape) > self.side_for(self._scales(still))
         view, axis = view.within(content), self._axis(size) if is_long else None
-        calibration = self._calibration(still, axis)
         if axis is None:
-            inside[:] = calibration.density(*self.ensemble(view, size, still))
+            density = partial(self._density, self._all_inputs(view, still), size, still)
         else:
-            logits = stitched(view, size, axis, lambda v, s: self.ensemble(v, s, still).logits)
-            inside[:] = scrolled(calibration.density(logits), view.image, axis)
-        return out
+            density = partial(self._scrolled_density, view, size, axis, still)
+        return partial(_between_bars, density, cells, shape)
+
+    def _density(self, inputs: list[tuple[Floats, Cues]], size: Size, still: bool) -> Floats:
+        return self._calibration(still, None).density(*self._mean_of_runs(inputs, size))
+
+    def _scrolled_density(self, view: View, size: Size, axis: int, still: bool) -> Floats:
+        logits = stitched(view, size, axis, lambda v, s: self.ensemble(v, s, still).logits)
+        return scrolled(self._calibration(still, axis).density(logits), view.image, axis)
 
     def _scales(self, still: bool) -> tuple[int, ...]:
         return self.settings.still_scales if still else self.settings.video_scales
@@ -152,6 +164,12 @@ class GazeModel(SaliencyModel, ABC):
 
     def _axis(self, size: Size) -> int | None:
         return scroll_axis(size) if self.settings.screenfuls else None
+
+
+def _between_bars(density: Callable[[], Floats], cells: Window, shape: list[int]) -> Floats:
+    out = np.zeros(shape, np.float32)
+    out[cells] = density()
+    return out
 
 
 def _in_cells(window: Window) -> Window:

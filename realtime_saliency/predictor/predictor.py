@@ -9,7 +9,6 @@ import numpy as np
 
 from ..core import (
     Floats,
-    Image,
     ImageLike,
     PathLike,
     Point,
@@ -77,11 +76,11 @@ class Predictor:
         self._model = registry.create(model, weights, target, backbone)
         self.name = registry.name_of(self._model)
         self._rgb = rgb
-        self._smoother = Smoother(self._estimate, smoothing)
+        self._smoother = Smoother(self._model, self._normalised, smoothing)
         if isinstance(self._model, GazeModel):
             self._model = self._model.for_stream(1 + min(center_bias, 0))
             center_bias = max(center_bias, 0)
-            self._smoother = PacedSmoother(self._estimate, smoothing, self._model)
+            self._smoother = PacedSmoother(self._model, self._normalised, smoothing)
         self._prior = LocationPrior(center_bias, prior)
         self._marker, self._clock = Marker(smoothing), Clock()
         self._size: Size | None = None
@@ -145,9 +144,6 @@ class Predictor:
             self._model.reset()
             self._contrast = 0.0
         return seen
-
-    def _estimate(self, small: Image, time: float) -> Floats:
-        return self._normalised(self._model(small, time))
 
     def _normalised(self, values: Floats) -> Floats:
         """A model's map, checked. It sums to 1, or is all zeros if it has no peak."""

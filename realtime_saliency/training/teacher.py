@@ -50,7 +50,7 @@ def labelled(
 
     def label(example: Example) -> Example:
         features = features_of(example, cache)
-        logits, _ = teacher.run(example.view, patches_for(example))
+        logits = teacher.run(*teacher.inputs(example.view, patches_for(example)))
         return example._replace(
             soft_target=Calibration().density(logits), features=components(features)
         )

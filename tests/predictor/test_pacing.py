@@ -6,6 +6,7 @@ import pytest
 import realtime_saliency as rs
 from realtime_saliency.libraries.opencv import cv2
 from realtime_saliency.models.fused import Fused
+from realtime_saliency.predictor import smoothing
 from realtime_saliency.predictor.carrier import Carrier
 
 import scenes
@@ -16,14 +17,14 @@ class Counted(Fused):
         super().__init__()
         self.times = []
 
-    def __call__(self, image, time):
+    def begin(self, image, time):
         self.times.append(time)
-        return super().__call__(image, time)
+        return super().begin(image, time)
 
 
-@pytest.mark.parametrize(("fps", "smoothing", "runs"), [(30, 0.25, 5), (120, 0.25, 5), (30, 0, 30)])
-def test_the_pace_goes_by_the_streams_time(fps, smoothing, runs):
-    predictor = rs.Predictor(model := Counted(), smoothing=smoothing)
+@pytest.mark.parametrize(("fps", "seconds", "runs"), [(30, 0.25, 5), (120, 0.25, 5), (30, 0, 30)])
+def test_the_pace_goes_by_the_streams_time(fps, seconds, runs):
+    predictor = rs.Predictor(model := Counted(), smoothing=seconds)
     for index in range(fps):
         predictor(scenes.square(), index / fps)
     assert model.times == pytest.approx(np.arange(runs) / runs)
@@ -56,6 +57,27 @@ def test_motion_is_over_a_tenth_of_a_second_and_no_other_frame_is_shrunk_for_it(
     earlier, now = np.transpose(model.pairs[1:])
     assert len(now) == 4 and (now - earlier == frames).all()
     assert model.remembered[:4] == earlier.tolist() and len(model.remembered) <= 5
+
+
+def test_a_run_that_is_finished_a_frame_late_changes_no_other_frame(monkeypatch):
+    def maps():
+        predictor = rs.Predictor()
+        return [predictor(scenes.square(at=(0.4 + n / 100, 0.5))).map for n in range(16)]
+
+    late = maps()
+    monkeypatch.setattr(smoothing, "_BRIEF", 0)
+    differing = [n for n, each in enumerate(maps()) if not np.array_equal(each, late[n])]
+    assert differing == [6, 12]
+
+
+def test_a_cut_drops_a_run_that_is_not_finished():
+    predictor = rs.Predictor()
+    for _ in range(7):
+        predictor(scenes.square())
+    fresh = rs.Predictor()
+    for _ in range(3):
+        found, expected = (each(scenes.texture(0)).map for each in (predictor, fresh))
+        np.testing.assert_array_equal(found, expected)
 
 
 def test_a_cut_and_the_end_of_a_blank_get_a_run_at_once():
