@@ -106,6 +106,7 @@ class Predictor:
         """Start a new stream."""
         self._size = None
         self._clock.reset()
+        self._smoother.reset()
 
     def shrink(self, picture: Picture) -> Shrunk:
         """The first half of a call."""

@@ -19,7 +19,8 @@ class Shrunk:
         self.size, self._picture, self._wanted = picture.size, picture, size
         self._small: Image | None = None
         thumbnail_size, halvings = _plan(picture.size, size)
-        if is_lazy or halvings is None:
+        # Both ways must agree, or a still picture would seem to move. YUV clips as it becomes BGR.
+        if is_lazy or halvings is None or (halvings and len(picture.planes) > 1):
             self.thumbnail = shrink(picture, thumbnail_size)
         else:
             self.thumbnail = self.small()

@@ -6,8 +6,11 @@ import pytest
 import realtime_saliency as rs
 from realtime_saliency.libraries.opencv import cv2
 from realtime_saliency.models.fused import Fused
+from realtime_saliency.pictures.planes import wrap
+from realtime_saliency.pictures.yuv import in_yuv
 from realtime_saliency.predictor import smoothing
 from realtime_saliency.predictor.carrier import Carrier
+from realtime_saliency.predictor.shrunk import Shrunk
 
 import scenes
 
@@ -78,6 +81,28 @@ def test_a_cut_drops_a_run_that_is_not_finished():
     for _ in range(3):
         found, expected = (each(scenes.texture(0)).map for each in (predictor, fresh))
         np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (640, 480), (832, 480), (320, 240)])
+@pytest.mark.parametrize("is_yuv", [False, True])
+def test_a_thumbnail_is_the_same_whether_or_not_the_network_reads_its_frame(size, is_yuv):
+    bars = np.random.default_rng(0).choice(np.uint8([0, 255]), (37, 61, 3))
+    picture = wrap(cv2.resize(bars, size, interpolation=cv2.INTER_NEAREST))
+    picture = in_yuv(picture, "bt709") if is_yuv else picture
+    wanted = Fused().size_for(size, still=False)
+    lazy, eager = (Shrunk(picture, wanted, is_lazy).thumbnail for is_lazy in (True, False))
+    assert cv2.absdiff(lazy, eager).max() <= 2
+
+
+@pytest.mark.parametrize("before", [2, 7])
+def test_after_a_reset_nothing_is_left_of_the_last_stream(before):
+    used, fresh = rs.Predictor(), rs.Predictor()
+    for _ in range(before):
+        used(scenes.square())
+    used.reset()
+    for step in range(8):
+        image = np.roll(scenes.texture(0), 3 * step, axis=1)
+        np.testing.assert_array_equal(used(image, step / 30).map, fresh(image, step / 30).map)
 
 
 def test_a_cut_and_the_end_of_a_blank_get_a_run_at_once():
