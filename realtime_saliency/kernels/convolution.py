@@ -71,8 +71,10 @@ def _zero(values: Floats) -> None:
 
 
 @helper
-def _framed(rows: int, columns: int, outputs: int, padding: int) -> Floats:
-    """Room for the result, inside its frame of zeros."""
+def _framed(image: Floats, outputs: int, kernel_size: int, stride: int, padding: int) -> Floats:
+    """Room for the result of a convolution, inside its frame of zeros."""
+    height, width, _ = image.shape
+    rows, columns = (height - kernel_size) // stride + 1, (width - kernel_size) // stride + 1
     row = (columns + 2 * padding) * outputs
     out, written = _empty((rows + 2 * padding) * row), 0
     for y in range(rows):
@@ -93,11 +95,11 @@ def _dense(
     activation: int,
     padding: int,
 ) -> Floats:
-    (height, width, channels), outputs = image.shape, weights.shape[1]
+    channels, outputs = image.shape[2], weights.shape[1]
     if outputs < LANES or len(weights) != kernel_size**2 * channels:
         raise ValueError("the weights do not fit the picture")
-    rows, columns = (height - kernel_size) // stride + 1, (width - kernel_size) // stride + 1
-    out = _framed(rows, columns, outputs, padding)
+    out = _framed(image, outputs, kernel_size, stride, padding)
+    rows, columns = len(out) - 2 * padding, out.shape[1] - 2 * padding
     layer = image, weights, bias, kernel_size, stride, activation, padding, out
     for y in range(rows):
         first = 0
@@ -125,11 +127,11 @@ def _depthwise(
     activation: int,
     padding: int,
 ) -> Floats:
-    height, width, channels = image.shape
+    channels = image.shape[2]
     if channels < LANES or weights.shape != (kernel_size**2, channels) or len(bias) != channels:
         raise ValueError("the weights do not fit the picture")
-    rows, columns = (height - kernel_size) // stride + 1, (width - kernel_size) // stride + 1
-    out = _framed(rows, columns, channels, padding)
+    out = _framed(image, channels, kernel_size, stride, padding)
+    columns = out.shape[1] - 2 * padding
     layer = image, weights, bias, kernel_size, stride, activation, padding, out
     shape = (kernel_size, stride) if columns >= 6 else (0, 0)
     if shape == (3, 1):

@@ -30,6 +30,10 @@ class Plane(NamedTuple):
     def rows(self) -> Image:
         return as_strided(self.data, (self.height, self.width * self.channels), (self.stride, 1))
 
+    def pixels(self) -> Image:
+        """A view as height x width x channels."""
+        return self.rows().reshape(self.height, self.width, self.channels)
+
     def part(self, left: int, top: int, width: int, height: int) -> "Plane":
         """A view of a rectangle."""
         start = top * self.stride + left * self.channels

@@ -33,7 +33,7 @@ def shrink(picture: Picture, size: Size) -> Image:
         return small
     # Screen grabbers leave the fourth channel at 0, which does not mean invisible.
     if small.shape[2:] == (4,) and small[..., 3].min() < 255 and small[..., 3].any():
-        whole = picture.planes[0].rows().reshape(picture.size[1], -1, 4)
+        whole = picture.planes[0].pixels()
         return shrink(wrap(colour.flatten(whole), picture.encoding is colour.RGBA), size)
     return cv2.transform(small, picture.encoding.to_bgr)
 
@@ -47,7 +47,7 @@ def in_bgr(picture: Picture) -> Image:
     if len(picture.planes) > 1:
         return picture.image
     if picture.encoding is colour.BGR:
-        return picture.planes[0].rows().reshape(picture.size[1], -1, 3)
+        return picture.planes[0].pixels()
     return shrink(picture, picture.size)
 
 
@@ -61,16 +61,19 @@ def shrink_plane(plane: Plane, size: Size) -> Image:
     # Averaging rows vectorises and averaging columns does not, so turn the bytes in between.
     width, height = size
     turned = cv2.transpose(_to_rows(plane, height))
-    column = height * plane.channels
-    columns = _to_rows(Plane(turned.reshape(-1), column, column, plane.width), width)
+    columns = _to_rows(_as_plane(turned.reshape(plane.width, -1)), width)
     small = cv2.transpose(columns.reshape(-1, height))
     return small if plane.channels == 1 else small.reshape(height, width, -1)
 
 
+def _as_plane(rows: Image) -> Plane:
+    height, length = rows.shape
+    return Plane(rows.reshape(-1), length, length, height)
+
+
 def _to_rows(plane: Plane, count: int) -> Image:
     if plane.height > _MOST_ROWS * count:  # It takes two steps, of which the second has even parts.
-        finer = _to_rows(plane, 16 * count)
-        plane = Plane(finer.reshape(-1), finer.shape[1], finer.shape[1], len(finer))
+        plane = _as_plane(_to_rows(plane, 16 * count))
     data = plane.data.view()
     data.flags.writeable = False  # One compiled signature then serves read-only input too.
     out = np.empty((count, plane.width * plane.channels), np.uint8)

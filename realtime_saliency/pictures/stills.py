@@ -141,10 +141,8 @@ def read_grey(path: PathLike) -> Image:
         return np.asarray(file if file.mode == "L" else file.convert("L"))
 
 
-def encode_still(image: Image, suffix: str, quality: int = 92, keep_alpha: bool = False) -> bytes:
+def encode_still(image: Image, suffix: str, quality: int = 92) -> bytes:
     """Encode a grey, BGR or BGRA array."""
-    if image.shape[2:] == (4,) and not keep_alpha:
-        image = cv2.cvtColor(image, cv2.COLOR_BGRA2BGR)
     form = suffix[1:].upper()
     if form == "PNG":
         return cv2.imencode(".png", image, _QUICK_PNG)[1].tobytes()

@@ -36,7 +36,7 @@ class Bars:
             -(-rows.start * height // small.shape[0]), -(-columns.start * width // small.shape[1])
         )
         if any(margins):
-            luma = picture.planes[0].rows().reshape(height, width, -1)[..., :3]
+            luma = picture.planes[0].pixels()[..., :3]
             down = _means(luma[:, margins.columns : width - margins.columns], axis=1)
             across = _means(luma[margins.rows : height - margins.rows], axis=0)
             before = self._brightest.get(margins, (down, across))

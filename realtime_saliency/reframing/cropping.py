@@ -50,7 +50,7 @@ class Cropped:
             size = self._size
         first, *chroma = picture.planes
         planes = _part(first, box, size, 1), *(_part(plane, box, size, 2) for plane in chroma)
-        fill(canvas, Picture(planes, canvas.encoding, lambda: _pixels(planes[0])))
+        fill(canvas, Picture(planes, canvas.encoding, planes[0].pixels))
 
 
 def _part(plane: Plane, box: Box, size: Size, subsampling: int) -> Plane:
@@ -74,7 +74,7 @@ def _part(plane: Plane, box: Box, size: Size, subsampling: int) -> Plane:
 def _window(plane: Plane, left: int, top: int, width: int, height: int) -> Image:
     """A copy of a rectangle, in which the plane's edges repeat where it overhangs them."""
     right, bottom = left + width, top + height
-    inside = _pixels(plane)[max(top, 0) : bottom, max(left, 0) : right]
+    inside = plane.pixels()[max(top, 0) : bottom, max(left, 0) : right]
     overhangs = -top, bottom - plane.height, -left, right - plane.width
     above, below, before, after = (max(each, 0) for each in overhangs)
     return cv2.copyMakeBorder(inside, above, below, before, after, cv2.BORDER_REPLICATE)
@@ -85,7 +85,3 @@ def _cubic(offset: float) -> Floats:
     gaps = np.abs(np.arange(-1, 3, dtype=np.float32) - offset)
     near, far = (1.5 * gaps - 2.5) * gaps**2 + 1, ((2.5 - 0.5 * gaps) * gaps - 4) * gaps + 2
     return np.where(gaps <= 1, near, far)
-
-
-def _pixels(plane: Plane) -> Image:
-    return plane.rows().reshape(plane.height, plane.width, -1)

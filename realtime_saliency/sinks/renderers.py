@@ -66,8 +66,7 @@ def _scaled(plane: Plane, size: Size) -> Image:
     """Its rows at another size."""
     if size[0] < plane.width:
         return shrink_plane(plane, size).reshape(size[1], -1)
-    pixels = plane.rows().reshape(plane.height, plane.width, -1)
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC).reshape(size[1], -1)
+    return cv2.resize(plane.pixels(), size, interpolation=cv2.INTER_CUBIC).reshape(size[1], -1)
 
 
 def even(size: Size) -> Size:

@@ -50,5 +50,4 @@ class StillSink(Sink):
         if not self._keep_alpha:
             frame = replace(frame, picture=wrap(in_bgr(frame.picture)))
         self._renderer.render(frame, saliency, Picture(planes, encoding, lambda: canvas))
-        suffix = self._file.path.suffix
-        self._file.write_bytes(encode_still(canvas, suffix, self._quality, self._keep_alpha))
+        self._file.write_bytes(encode_still(canvas, self._file.path.suffix, self._quality))
